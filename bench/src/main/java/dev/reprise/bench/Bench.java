@@ -1,0 +1,28 @@
+package dev.reprise.bench;
+
+import dev.reprise.bench.jobs.JobsCommand;
+import dev.reprise.bench.support.BenchFailure;
+import picocli.CommandLine;
+import picocli.CommandLine.ParseResult;
+
+/** What {@code bin/bench} runs. Whole jobs are the default; other benchmarks are subcommands. */
+public final class Bench {
+  private Bench() {}
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new JobsCommand())
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler(Bench::report)
+            .execute(args));
+  }
+
+  private static int report(Exception failure, CommandLine command, ParseResult parsed)
+      throws Exception {
+    if (!(failure instanceof BenchFailure)) {
+      throw failure;
+    }
+    command.getErr().println("bench: " + failure.getMessage());
+    return 1;
+  }
+}

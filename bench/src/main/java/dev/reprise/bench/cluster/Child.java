@@ -1,0 +1,59 @@
+package dev.reprise.bench.cluster;
+
+import dev.reprise.bench.support.BenchFailure;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** A process that the benchmark started, with a log and a time limit. */
+public final class Child {
+  private final String name;
+  private final Process process;
+  private final Path log;
+  private final Duration limit;
+  private final long startNanos = System.nanoTime();
+
+  Child(String name, Process process, Path log, Duration limit) {
+    this.name = name;
+    this.process = process;
+    this.log = log;
+    this.limit = limit;
+  }
+
+  /** Waits for the process to succeed, and returns how long it has taken. */
+  public Duration await() throws InterruptedException {
+    if (!process.waitFor(limit.minus(elapsed()).toNanos(), TimeUnit.NANOSECONDS)) {
+      kill();
+      throw failure("did not end within " + limit.toMinutes() + " min");
+    }
+    if (process.exitValue() != 0) {
+      throw failure("failed with exit status " + process.exitValue());
+    }
+    return elapsed();
+  }
+
+  public boolean isRunning() {
+    return process.isAlive();
+  }
+
+  public Path log() {
+    return log;
+  }
+
+  /** A failure that names this process and its log. */
+  public BenchFailure failure(String problem) {
+    return new BenchFailure(name + " " + problem + "; see " + log);
+  }
+
+  /** The process is a script, so the JVM that does its work is a descendant. */
+  void kill() {
+    List<ProcessHandle> descendants = process.descendants().toList();
+    process.destroyForcibly();
+    descendants.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  private Duration elapsed() {
+    return Duration.ofNanos(System.nanoTime() - startNanos);
+  }
+}

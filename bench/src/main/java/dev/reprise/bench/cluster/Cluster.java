@@ -1,0 +1,107 @@
+package dev.reprise.bench.cluster;
+
+import dev.reprise.bench.support.Await;
+import dev.reprise.bench.support.BenchFailure;
+import dev.reprise.bench.support.Progress;
+import dev.reprise.bench.support.Project;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** HDFS and YARN on loopback. Closing it stops every daemon, container and client. */
+public final class Cluster implements AutoCloseable {
+  private static final Duration IDLE_LIMIT = Duration.ofMinutes(3);
+
+  private final Project project;
+  private final ClusterSettings settings;
+  private final ClusterScript script;
+  private final Children children;
+  private final Daemons daemons;
+  private final ResourceManager resourceManager;
+  private @Nullable String repriseClassPath;
+
+  public Cluster(Project project, ClusterSettings settings) throws IOException {
+    this.project = project;
+    this.settings = settings;
+    script = new ClusterScript(project.clusterScript(), settings);
+    children = new Children(settings.logs(), settings.timeLimit());
+    daemons = new Daemons(script, children);
+    resourceManager = new ResourceManager(settings.resourceManagerWebPort());
+  }
+
+  public void start() throws IOException, InterruptedException {
+    daemons.start();
+    awaitIdle();
+  }
+
+  public ClusterSettings settings() {
+    return settings;
+  }
+
+  public ResourceManager resourceManager() {
+    return resourceManager;
+  }
+
+  /** One of the jars of Hadoop's own jobs. */
+  public Path jobJar(String name) throws IOException, InterruptedException {
+    return Path.of(children.outputOf("jobs-dir", script.command("jobs-dir")), name);
+  }
+
+  /** Runs {@code hadoop fs}. */
+  public void fs(String... arguments) throws IOException, InterruptedException {
+    ProcessBuilder command = script.command("hadoop", "fs");
+    command.command().addAll(List.of(arguments));
+    children.start("hadoop-fs", command).await();
+  }
+
+  /** Starts the job's client, and its clock, as soon as the job has the cluster to itself. */
+  public Child submit(String name, Engine engine, Job job)
+      throws IOException, InterruptedException {
+    ProcessBuilder command = script.command(engine == Engine.TEZ ? "tez" : "hadoop");
+    command.command().addAll(job.arguments());
+    List<String> classPath = new ArrayList<>(job.classPath().stream().map(Path::toString).toList());
+    if (engine == Engine.REPRISE) {
+      classPath.add(repriseClassPath());
+      command.environment().put("HADOOP_CLIENT_OPTS", "-Dcluster.framework=reprise");
+    }
+    command.environment().put("HADOOP_CLASSPATH", String.join(":", classPath));
+    awaitIdle();
+    return children.start(name, command);
+  }
+
+  /** Sends {@code kill -9} to the container's processes, and to no other. */
+  public void killContainer(String id) throws IOException, InterruptedException {
+    children.start("kill-container", script.command("kill-container", id)).await();
+  }
+
+  @Override
+  public void close() {
+    daemons.stop();
+  }
+
+  private String repriseClassPath() throws IOException, InterruptedException {
+    if (repriseClassPath == null) {
+      Progress.say("building Reprise");
+      ProcessBuilder command = new ProcessBuilder(project.repriseScript().toString(), "classpath");
+      repriseClassPath = children.outputOf("reprise-classpath", command);
+    }
+    return repriseClassPath;
+  }
+
+  private void awaitIdle() throws IOException, InterruptedException {
+    if (!Await.until(this::isIdle, IDLE_LIMIT)) {
+      throw new BenchFailure(
+          "the cluster is still busy, or has lost a node; see "
+              + settings.hadoopFolder().resolve("logs"));
+    }
+  }
+
+  /** The ResourceManager counts a container as free before its process has gone. */
+  private boolean isIdle() throws IOException, InterruptedException {
+    return resourceManager.isIdle(settings.nodes())
+        && children.outputOf("containers", script.command("containers")).isEmpty();
+  }
+}

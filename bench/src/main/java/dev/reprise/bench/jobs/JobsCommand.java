@@ -1,0 +1,151 @@
+package dev.reprise.bench.jobs;
+
+import dev.reprise.bench.cluster.Cluster;
+import dev.reprise.bench.cluster.ClusterSettings;
+import dev.reprise.bench.cluster.Engine;
+import dev.reprise.bench.report.Machine;
+import dev.reprise.bench.support.BenchFailure;
+import dev.reprise.bench.support.Project;
+import dev.reprise.bench.workload.Workload;
+import dev.reprise.bench.workload.Workloads;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The command line of the whole-job comparison. */
+@Command(
+    name = "bench",
+    sortOptions = false,
+    description = "Times the same MapReduce jobs on Reprise and its peers, on a one-host Hadoop.")
+public final class JobsCommand implements Callable<Integer> {
+  private static final int LAST_PORT = 65_535;
+
+  private final Project project = Project.current();
+
+  @SuppressWarnings("NullAway.Init") // Picocli sets it.
+  @Spec
+  CommandSpec spec;
+
+  @Parameters(
+      paramLabel = "WORKLOAD",
+      description = "Any of ${COMPLETION-CANDIDATES} (default: all).")
+  List<Workload> workloads = List.of(Workload.values());
+
+  @Option(
+      names = "--engines",
+      split = ",",
+      paramLabel = "ENGINE",
+      description = "Any of ${COMPLETION-CANDIDATES} (default: all).")
+  List<Engine> engines = List.of(Engine.values());
+
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      description = "Timed runs of each workload on each engine (default: ${DEFAULT-VALUE}).")
+  int runs = 3;
+
+  @Option(
+      names = "--nodes",
+      paramLabel = "N",
+      description = "NodeManagers (default: ${DEFAULT-VALUE}).")
+  int nodes = 1;
+
+  @Option(
+      names = "--scale",
+      paramLabel = "FACTOR",
+      description = "Multiplies many's maps, wordcount's files and the tera rows (default: 1).")
+  double scale = 1;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "MINUTES",
+      description = "The longest that one job may take (default: ${DEFAULT-VALUE}).")
+  int timeoutMinutes = 60;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "The first of the cluster's ten ports (default: ${DEFAULT-VALUE}).")
+  int port = 19_100;
+
+  @Option(
+      names = "--dir",
+      paramLabel = "FOLDER",
+      description = "For state and logs, which each call replaces (default: bench/target/work).")
+  Path folder = project.defaultWorkFolder();
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Print this help.")
+  boolean help;
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Path absoluteFolder = folder.toAbsolutePath().normalize();
+    require(runs >= 1, "--runs must be at least 1");
+    require(nodes >= 1, "--nodes must be at least 1");
+    require(scale > 0 && Double.isFinite(scale), "--scale must be a number above 0");
+    require(timeoutMinutes >= 1, "--timeout must be at least 1");
+    require(
+        port >= 1 && port <= LAST_PORT + 1 - ClusterSettings.PORTS,
+        "--port must be the first of ten ports");
+    // The path goes unquoted into Hadoop's XML, URIs, lists and launch scripts.
+    require(
+        absoluteFolder.toString().matches("[\\w./@+-]+"),
+        "Hadoop cannot run in "
+            + absoluteFolder
+            + "; pass a --dir without spaces or special characters");
+    try {
+      compare(new ClusterSettings(absoluteFolder, nodes, port, Duration.ofMinutes(timeoutMinutes)));
+    } catch (IOException e) {
+      throw new BenchFailure(e.toString(), e);
+    }
+    return 0;
+  }
+
+  private void compare(ClusterSettings settings) throws IOException, InterruptedException {
+    try (Cluster cluster = new Cluster(project, settings)) {
+      cluster.start();
+      String conditions = conditions(cluster);
+      Comparison comparison =
+          new Comparison(cluster, new Workloads(project, cluster, scale), distinct(engines));
+      Results results = comparison.run(distinct(workloads), runs);
+      System.out.print(conditions + "\n" + results.render());
+    }
+  }
+
+  private String conditions(Cluster cluster) throws IOException {
+    return """
+        %s
+        Hadoop %s on one host: %s NodeManager(s), %s MB for containers
+        Client wall clock in seconds: median (min to max) of %s run(s)%s
+        With few cores, JVM start-up weighs more than on a large cluster.
+        """
+        .formatted(
+            Machine.describe(),
+            cluster.resourceManager().hadoopVersion(),
+            nodes,
+            cluster.resourceManager().memoryMegabytes(),
+            runs,
+            scale == 1 ? "" : ", at scale " + scale);
+  }
+
+  private void require(boolean condition, String message) {
+    if (!condition) {
+      throw new ParameterException(spec.commandLine(), message);
+    }
+  }
+
+  private static <T> List<T> distinct(List<T> values) {
+    return values.stream().distinct().toList();
+  }
+}

@@ -1,0 +1,74 @@
+package dev.reprise.bench.jobs;
+
+import dev.reprise.bench.cluster.Engine;
+import dev.reprise.bench.report.Samples;
+import dev.reprise.bench.report.Table;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What has been measured: a row for each quantity, a column for each engine. */
+final class Results {
+  /** A quantity. Only whole times have ratios: a difference or a count may well be zero. */
+  record Row(String title, int decimals, boolean hasRatios) {
+    static Row time(String title) {
+      return new Row(title, 1, true);
+    }
+
+    static Row difference(String title) {
+      return new Row(title, 1, false);
+    }
+
+    static Row count(String title) {
+      return new Row(title, 0, false);
+    }
+  }
+
+  private static final String NO_VALUE = "-";
+
+  private final List<Engine> engines;
+  private final List<Engine> peers;
+  private final Map<Row, Map<Engine, List<Double>>> rows = new LinkedHashMap<>();
+
+  Results(List<Engine> engines) {
+    this.engines = engines;
+    peers =
+        engines.contains(Engine.REPRISE)
+            ? engines.stream().filter(engine -> engine != Engine.REPRISE).toList()
+            : List.of();
+  }
+
+  void add(Row row, Engine engine, double value) {
+    rows.computeIfAbsent(row, absent -> new EnumMap<>(Engine.class))
+        .computeIfAbsent(engine, absent -> new ArrayList<>())
+        .add(value);
+  }
+
+  String render() {
+    List<String> header = new ArrayList<>(List.of("workload"));
+    engines.forEach(engine -> header.add(engine.toString()));
+    peers.forEach(peer -> header.add(peer + " / " + Engine.REPRISE));
+    Table table = new Table(header);
+    rows.forEach((row, values) -> table.add(cells(row, values)));
+    return table.render();
+  }
+
+  private List<String> cells(Row row, Map<Engine, List<Double>> values) {
+    List<String> cells = new ArrayList<>(List.of(row.title()));
+    for (Engine engine : engines) {
+      List<Double> own = values.get(engine);
+      cells.add(own == null ? NO_VALUE : new Samples(own).summary(row.decimals()));
+    }
+    List<Double> reprise = values.get(Engine.REPRISE);
+    for (Engine peer : peers) {
+      List<Double> own = values.get(peer);
+      cells.add(
+          row.hasRatios() && own != null && reprise != null
+              ? new Samples(own).ratioTo(new Samples(reprise))
+              : NO_VALUE);
+    }
+    return cells;
+  }
+}

@@ -1,0 +1,5 @@
+/** The comparison of whole jobs between engines. */
+@NullMarked
+package dev.reprise.bench.jobs;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,27 @@
+package dev.reprise.bench.support;
+
+import java.nio.file.Path;
+
+/** Where things lie in the source tree. */
+public record Project(Path root) {
+  /** The tree whose {@code bin/bench} started this process. */
+  public static Project current() {
+    return new Project(Path.of(System.getProperty("reprise.root", "")).toAbsolutePath());
+  }
+
+  public Path repriseScript() {
+    return root.resolve("bin/reprise");
+  }
+
+  public Path clusterScript() {
+    return root.resolve("bench/cluster/cluster");
+  }
+
+  public Path benchJar() {
+    return root.resolve("bench/target/reprise-bench.jar");
+  }
+
+  public Path defaultWorkFolder() {
+    return root.resolve("bench/target/work");
+  }
+}
