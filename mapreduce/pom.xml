@@ -44,5 +44,10 @@
         </exclusion>
       </exclusions>
     </dependency>
+  <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-mapreduce-client-app</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

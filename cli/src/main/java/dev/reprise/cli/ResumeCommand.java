@@ -1,0 +1,79 @@
+package dev.reprise.cli;
+
+import dev.reprise.engine.client.JobReplica;
+import dev.reprise.engine.local.StateFolder;
+import dev.reprise.mapreduce.client.LastWords;
+import dev.reprise.mapreduce.client.LocalRun;
+import dev.reprise.proto.JobState;
+import dev.reprise.proto.StageSpec;
+import dev.reprise.state.Job;
+import dev.reprise.state.Summaries;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "resume", description = "Finishes the jobs that a crashed local run had submitted.")
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+final class ResumeCommand implements Callable<Integer> {
+  private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(500);
+
+  @Parameters(
+      paramLabel = "STATE_DIR",
+      description = "The folder that the run named when it started.")
+  private Path folder;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    StateFolder state = new StateFolder(folder);
+    if (!state.hasJournal()) {
+      throw new IOException(
+          folder
+              + (Files.exists(folder)
+                  ? " is not the state folder of a run: it has no journal"
+                  : ": no such folder"));
+    }
+    List<JobReplica> jobs = LocalRun.resume(state);
+    if (jobs.isEmpty()) {
+      System.err.println("No job in " + folder + " is unfinished.");
+    }
+    System.err.println(
+        "The program that submitted the jobs is not resumed: whatever it would have done next is left undone.");
+    boolean succeeded = true;
+    for (JobReplica job : jobs) {
+      showProgress(job);
+      job.checkNotLost();
+      JobState outcome = job.read(JobReplica.View::state);
+      System.out.println(job.jobId() + " " + outcome);
+      if (outcome != JobState.SUCCEEDED) {
+        System.err.println(job.read(JobReplica.View::reason));
+        LastWords.note(job);
+        succeeded = false;
+      }
+    }
+    return succeeded ? 0 : Reprise.FAILURE;
+  }
+
+  private static void showProgress(JobReplica job) throws InterruptedException {
+    String shown = "";
+    while (!job.awaitEnd(PROGRESS_INTERVAL)) {
+      String progress = job.read(view -> view.job() == null ? "" : progressOf(view.job()));
+      if (!progress.equals(shown)) {
+        System.err.println(progress);
+        shown = progress;
+      }
+    }
+  }
+
+  private static String progressOf(Job job) {
+    return job.stages().stream()
+        .filter(stage -> stage.role() == StageSpec.Role.WORK && stage.spec().getTasks() > 0)
+        .map(stage -> " " + stage.name() + " " + (int) (100 * Summaries.progressOf(stage)) + "%")
+        .collect(Collectors.joining());
+  }
+}

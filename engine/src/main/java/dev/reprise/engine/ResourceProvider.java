@@ -1,0 +1,70 @@
+package dev.reprise.engine;
+
+import dev.reprise.decide.Backlog;
+import dev.reprise.proto.Command;
+import dev.reprise.proto.RecordExit;
+import dev.reprise.proto.RecordLaunch;
+import dev.reprise.proto.RecordNodeLoss;
+import dev.reprise.proto.RefusePool;
+import dev.reprise.recovery.Rendezvous;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Where workers come from. Nothing here may block but {@link #start} and {@link #close}. */
+public interface ResourceProvider extends AutoCloseable {
+  /**
+   * What a provider needs of its master.
+   *
+   * @param knownWorkers those that the journal shows as alive
+   * @param news takes RecordLaunch, also for each survivor of an earlier master; RecordExit;
+   *     RecordNodeLoss; and RefusePool
+   */
+  record Context(Rendezvous.Address address, List<String> knownWorkers, Consumer<Command> news) {
+    public void launched(String worker, String node, String pool) {
+      news.accept(
+          Command.newBuilder()
+              .setRecordLaunch(
+                  RecordLaunch.newBuilder().setWorker(worker).setNode(node).setPool(pool))
+              .build());
+    }
+
+    public void exited(String worker, String reason, boolean provesDeath, boolean blamesAttempts) {
+      news.accept(
+          Command.newBuilder()
+              .setRecordExit(
+                  RecordExit.newBuilder()
+                      .setWorker(worker)
+                      .setReason(reason)
+                      .setProvesDeath(provesDeath)
+                      .setBlamesAttempts(blamesAttempts))
+              .build());
+    }
+
+    public void nodeLost(String node) {
+      news.accept(
+          Command.newBuilder()
+              .setRecordNodeLoss(RecordNodeLoss.newBuilder().setNode(node))
+              .build());
+    }
+
+    public void refuse(String pool, String reason) {
+      news.accept(
+          Command.newBuilder()
+              .setRefusePool(RefusePool.newBuilder().setPool(pool).setReason(reason))
+              .build());
+    }
+  }
+
+  void start(Context context) throws IOException;
+
+  /**
+   * Ends and forgets the released workers, then launches what each pool lacks. A worker counts
+   * towards its pool until it is released, even if it has exited, so that provider and master
+   * agree.
+   */
+  void update(List<String> released, List<Backlog.Demand> demand);
+
+  @Override
+  void close();
+}

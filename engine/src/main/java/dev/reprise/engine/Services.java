@@ -1,0 +1,85 @@
+package dev.reprise.engine;
+
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.Deque;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What has been started, so that it is stopped in reverse, and each even if another fails. */
+public final class Services implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Services.class);
+
+  private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
+
+  public <T extends AutoCloseable> T add(T service) {
+    started.push(service);
+    return service;
+  }
+
+  public void onClose(AutoCloseable action) {
+    started.push(action);
+  }
+
+  /** One thread, which never keeps the JVM alive and finishes its queue when stopped. */
+  public ScheduledExecutorService thread(String name) {
+    ScheduledThreadPoolExecutor executor =
+        new ScheduledThreadPoolExecutor(
+            1, task -> daemon(name, task), new ThreadPoolExecutor.DiscardPolicy());
+    executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    onClose(
+        () -> {
+          executor.shutdown();
+          if (!executor.awaitTermination(10, TimeUnit.SECONDS)) {
+            executor.shutdownNow();
+          }
+        });
+    return executor;
+  }
+
+  public static Thread daemon(String name, Runnable task) {
+    Thread thread = new Thread(task, "reprise-" + name);
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Starts slow work on a thread of its own, to overlap it with the rest of a start. */
+  public static <T> Future<T> inBackground(String name, Callable<T> work) {
+    FutureTask<T> result = new FutureTask<>(work);
+    daemon(name, result).start();
+    return result;
+  }
+
+  /** Waits for a result, and throws its failure as if the work had been done here. */
+  public static <T> T await(Future<T> result) throws IOException {
+    try {
+      return result.get();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    } catch (ExecutionException e) {
+      Throwable cause = e.getCause() == null ? e : e.getCause();
+      throw cause instanceof IOException io ? io : new IOException(cause.toString(), cause);
+    }
+  }
+
+  @Override
+  public void close() {
+    for (AutoCloseable service = started.poll(); service != null; service = started.poll()) {
+      try {
+        service.close();
+      } catch (Exception e) {
+        LOG.warn("A service did not stop cleanly", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.reprise.engine;
+
+import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.Counter;
+import dev.reprise.proto.Input;
+import dev.reprise.proto.Launch;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An attempt's view of its master. Safe for any thread, and it hides the master's outages. */
+public interface TaskContext {
+  int MAX_RESULT_BYTES = 64 << 10;
+
+  Launch launch();
+
+  /** The node of this worker, as it appears in inputs. */
+  String node();
+
+  /** A sign of life. Like the other reports, it returns at once. */
+  void reportProgress(float progress, String status);
+
+  void reportCounters(List<Counter> counters);
+
+  /** Says that a producer's data cannot be fetched, so that it is made again. */
+  void reportUnreadable(AttemptId producer);
+
+  /**
+   * The next news of a producer, or null if none comes in time. News can be repeated; the latest
+   * for each producer task counts.
+   */
+  @Nullable Input nextInput(Duration patience) throws InterruptedException;
+
+  /** Blocks until this attempt alone may commit. If it never may, its process is ended. */
+  void awaitCommitGrant() throws InterruptedException;
+
+  /** Makes this the worker's last attempt. */
+  void retireWorker(String reason);
+
+  /**
+   * Fails the attempt from a thread that is about to end the process, and waits briefly for the
+   * master to hear of it. Does nothing once the attempt may be committing.
+   */
+  void failNow(String reason, boolean forbidsRetry) throws InterruptedException;
+}

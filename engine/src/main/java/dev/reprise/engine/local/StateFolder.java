@@ -1,0 +1,71 @@
+package dev.reprise.engine.local;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import dev.reprise.recovery.History;
+import dev.reprise.recovery.LocalFolder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** All that a local run keeps on disk. */
+public record StateFolder(Path root) {
+  private static final String LOCK = "reprise.lock";
+
+  public StateFolder {
+    root = root.toAbsolutePath().normalize();
+  }
+
+  public LocalFolder journal() {
+    return new LocalFolder(root.resolve("journal"));
+  }
+
+  public Path store() {
+    return root.resolve("store");
+  }
+
+  /** Holds the working directory of each live worker. */
+  public Path workers() {
+    return root.resolve("workers");
+  }
+
+  public Path logs() {
+    return root.resolve("logs");
+  }
+
+  /** Holds a folder for the files of each unfinished job. */
+  public Path jobs() {
+    return root.resolve("jobs");
+  }
+
+  public boolean hasJournal() throws IOException {
+    return Files.isDirectory(journal().path()) && History.isJournal(journal());
+  }
+
+  /**
+   * Makes the folder this process's own until the result is closed or the process ends.
+   *
+   * @throws IOException if its master is alive, or if it holds files that are not a run's
+   */
+  public Closeable claim() throws IOException {
+    LocalFolder folder = new LocalFolder(root);
+    if (Files.exists(root) && !Files.isDirectory(root)) {
+      throw new IOException("the state folder " + root + " is a file");
+    }
+    folder.make();
+    if (!folder.exists(LOCK) && !folder.list().isEmpty() && !hasJournal()) {
+      throw new IOException(
+          "the state folder " + root + " holds other files; name an empty or a new folder");
+    }
+    FileChannel lock = FileChannel.open(root.resolve(LOCK), CREATE, WRITE);
+    if (lock.tryLock() == null) {
+      lock.close();
+      throw new IOException("the master of " + root + " is still alive");
+    }
+    journal().make();
+    return lock;
+  }
+}

@@ -1,0 +1,5 @@
+/** A master in this process, with workers that are its child processes. */
+@NullMarked
+package dev.reprise.engine.local;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,102 @@
+package dev.reprise.engine.master;
+
+import dev.reprise.engine.Services;
+import dev.reprise.events.EventCursor;
+import dev.reprise.events.EventStream;
+import dev.reprise.proto.Event;
+import dev.reprise.recovery.EventStore;
+import dev.reprise.recovery.History;
+import dev.reprise.recovery.Journal;
+import dev.reprise.state.Events;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Serves the durable events from wherever is nearest: memory, RocksDB, or the journal. RocksDB is
+ * itself filled by a subscriber, so neither its start nor its failure can hold a job up.
+ */
+final class EventFeed implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(EventFeed.class);
+  private static final int RECENT_EVENTS = 16_384;
+
+  private final Journal journal;
+  private final EventStream stream;
+  private final Scheduler readers =
+      Schedulers.newBoundedElastic(4, Integer.MAX_VALUE, "reprise-reader", 60, true);
+  private final Future<?> storing;
+  private volatile @Nullable EventStore store;
+
+  EventFeed(Journal.Recovered recovered, Path storeFolder) {
+    journal = recovered.journal();
+    long position = recovered.state().position();
+    stream = new EventStream(position, RECENT_EVENTS);
+    storing =
+        Services.inBackground(
+            "store", () -> fillStore(storeFolder, recovered.snapshotPosition(), position));
+  }
+
+  private boolean fillStore(Path folder, long snapshotPosition, long recoveredPosition) {
+    try (EventStore opened =
+        EventStore.open(folder, journal, snapshotPosition, recoveredPosition)) {
+      store = opened;
+      for (List<Event> page :
+          stream.after(opened.end(), this::fromJournal, readers).onErrorComplete().toIterable(2)) {
+        opened.append(page);
+      }
+      return true;
+    } catch (IOException | RuntimeException | LinkageError e) {
+      LOG.warn("Going on without the local store in {}: {}", folder, e.toString());
+      return false;
+    }
+  }
+
+  void publish(List<Event> events) {
+    stream.publish(events);
+  }
+
+  void end(@Nullable Throwable failure) {
+    stream.end(failure);
+  }
+
+  /** A job's events after the position, up to its last. */
+  Flux<Event> ofJob(String job, long after) {
+    return events(after, job)
+        .filter(event -> Events.jobOf(event).equals(job))
+        .takeUntil(Event::hasJobArchived);
+  }
+
+  /** All events after the position. */
+  Flux<Event> after(long position) {
+    return events(position, "");
+  }
+
+  private Flux<Event> events(long after, String job) {
+    EventStream.Storage storage =
+        (position, last) -> {
+          EventStore open = store;
+          return open != null && open.covers(position, last)
+              ? open.after(position, job)
+              : fromJournal(position, last);
+        };
+    return stream.after(after, storage, readers).concatMapIterable(page -> page, 2);
+  }
+
+  private EventCursor fromJournal(long position, long last) throws IOException {
+    return History.ofJournal(journal.folder(), position);
+  }
+
+  @Override
+  public void close() throws IOException {
+    stream.end(null);
+    Services.await(storing);
+    readers.dispose();
+  }
+}

@@ -1,0 +1,213 @@
+package dev.reprise.engine.master;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reprise.decide.Backlog;
+import dev.reprise.decide.Policy;
+import dev.reprise.engine.ResourceProvider;
+import dev.reprise.engine.Services;
+import dev.reprise.engine.wire.Wire;
+import dev.reprise.proto.Command;
+import dev.reprise.proto.Event;
+import dev.reprise.proto.JobSpec;
+import dev.reprise.proto.JobSummary;
+import dev.reprise.proto.KillJob;
+import dev.reprise.recovery.Folder;
+import dev.reprise.recovery.Journal;
+import dev.reprise.recovery.Rendezvous;
+import dev.reprise.state.Job;
+import dev.reprise.state.State;
+import dev.reprise.state.Summaries;
+import dev.reprise.state.Worker;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** A running master: the loop with its journal, port, store, clock and workers. */
+public final class Master implements AutoCloseable {
+  /** Opens the folder that a job names for its history. */
+  public interface Folders {
+    Folder open(String location) throws IOException;
+  }
+
+  /**
+   * Where a master lives.
+   *
+   * @param journal an existing folder, which may hold an earlier master's journal
+   * @param store a local folder that the master may wipe
+   * @param host the name under which others reach it
+   * @param bindHost the address that it listens on
+   * @param place where it runs, for people
+   */
+  public record Site(
+      Folder journal, Path store, String host, String bindHost, String place, Folders histories) {}
+
+  private final Services services;
+  private final MasterLoop loop;
+  private final EventFeed feed;
+  private final List<String> recoveredJobs;
+
+  private Master(Services services, MasterLoop loop, EventFeed feed, List<String> recoveredJobs) {
+    this.services = services;
+    this.loop = loop;
+    this.feed = feed;
+    this.recoveredJobs = recoveredJobs;
+  }
+
+  /** Recovers or initialises, and starts the services in order. Closing it closes the provider. */
+  public static Master start(Site site, Policy policy, ResourceProvider resources)
+      throws IOException {
+    Services services = new Services();
+    try {
+      return start(site, policy, resources, services);
+    } catch (IOException | RuntimeException e) {
+      services.close();
+      throw e;
+    }
+  }
+
+  private static Master start(
+      Site site, Policy policy, ResourceProvider resources, Services services) throws IOException {
+    Future<MasterServer> binding =
+        Services.inBackground("bind", () -> new MasterServer(site.bindHost()));
+    services.onClose(() -> Services.await(binding).close());
+    byte[] secret = Rendezvous.ensureSecret(site.journal());
+    Journal.Recovered recovered = Journal.takeOver(site.journal(), UUID.randomUUID().toString());
+    Journal journal = services.add(recovered.journal());
+    State state = recovered.state();
+    List<String> jobs = state.activeJobs().stream().map(Job::id).toList();
+    List<String> workers = state.workers().all().stream().map(Worker::id).toList();
+    EventFeed feed = services.add(new EventFeed(recovered, site.store()));
+
+    services.add(resources);
+    Wiring wiring =
+        new Wiring(
+            resources, feed, new Archiver(feed, site.histories()), services.thread("archiver"));
+    Executor writer = services.thread("journal");
+    ScheduledExecutorService decider = services.thread("decider");
+    MasterLoop.Setting setting =
+        new MasterLoop.Setting(
+            policy,
+            MasterLoop.Setting.DEFAULT_SNAPSHOT_INTERVAL,
+            clockFrom(state.time()),
+            decider,
+            writer);
+    MasterLoop loop = new MasterLoop(recovered, site.place(), setting, wiring);
+    wiring.loop = loop;
+
+    MasterServer server = Services.await(binding);
+    server.open(secret, journal.epoch(), loop, feed);
+    Rendezvous.Address address =
+        new Rendezvous.Address(journal.epoch(), site.host(), server.port());
+    resources.start(new ResourceProvider.Context(address, workers, loop::post));
+    loop.start();
+    CompletableFuture<Void> fed = loop.ended().whenComplete((none, failure) -> feed.end(failure));
+    services.onClose(
+        () -> {
+          loop.stop();
+          fed.exceptionally(failure -> null).get(30, TimeUnit.SECONDS);
+        });
+    Rendezvous.announce(site.journal(), address);
+    long beat = Wire.BEAT.toMillis();
+    Future<?> ticks = decider.scheduleWithFixedDelay(loop::tick, beat, beat, TimeUnit.MILLISECONDS);
+    services.onClose(() -> ticks.cancel(false));
+    return new Master(services, loop, feed, jobs);
+  }
+
+  /** Wall-clock time that no adjustment of the system's clock can move, since leases rest on it. */
+  private static LongSupplier clockFrom(long earliest) {
+    long startMillis = Math.max(earliest, System.currentTimeMillis());
+    long startNanos = System.nanoTime();
+    return () -> startMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
+  }
+
+  /** The jobs that an earlier master left unfinished or unarchived. */
+  public List<String> recoveredJobs() {
+    return recoveredJobs;
+  }
+
+  /**
+   * Returns when the job is durably accepted. A repeated submission is the same job.
+   *
+   * @throws IOException if it is refused, or the master has stopped
+   */
+  public void submit(JobSpec job) throws IOException {
+    String refusal = Services.await(loop.ask(Command.newBuilder().setSubmitJob(job).build()));
+    if (!refusal.isEmpty()) {
+      throw new IOException(job.getId() + " was refused: " + refusal);
+    }
+  }
+
+  /** Returns when the kill is durable, with the empty string; or with why it is too late. */
+  public String kill(KillJob request) throws IOException {
+    return Services.await(loop.ask(Command.newBuilder().setKillJob(request).build()));
+  }
+
+  /** A job's events, from its first to its last. Fails if the master loses its journal. */
+  public Flux<Event> events(String job) {
+    return feed.ofJob(job, 0);
+  }
+
+  /** Reads the state on the deciding thread, so the reader must be quick and keep none of it. */
+  public <T> CompletableFuture<T> inspect(Function<State, T> reader) {
+    return loop.inspect(reader);
+  }
+
+  /** Completes when a known job has ended and its history is written. Fails if the master does. */
+  public Mono<JobSummary> outcome(String job) {
+    return Mono.fromFuture(
+            () ->
+                inspect(
+                    state -> requireNonNull(state.job(job)).isArchived() ? 0 : state.position()))
+        .flatMapMany(position -> position == 0 ? Flux.empty() : feed.ofJob(job, position))
+        .then(
+            Mono.fromFuture(() -> inspect(state -> Summaries.of(requireNonNull(state.job(job))))));
+  }
+
+  /** Stops deciding and ends the services in reverse. The journal stays, for the next master. */
+  @Override
+  public void close() {
+    services.close();
+  }
+
+  private static final class Wiring implements MasterLoop.Effects {
+    private final ResourceProvider resources;
+    private final EventFeed feed;
+    private final Archiver archiver;
+    private final Executor archiverThread;
+    private volatile @Nullable MasterLoop loop;
+
+    Wiring(ResourceProvider resources, EventFeed feed, Archiver archiver, Executor archiverThread) {
+      this.resources = resources;
+      this.feed = feed;
+      this.archiver = archiver;
+      this.archiverThread = archiverThread;
+    }
+
+    @Override
+    public void provide(List<String> released, List<Backlog.Demand> demand) {
+      resources.update(released, demand);
+    }
+
+    @Override
+    public void archive(MasterLoop.FinishedJob job) {
+      archiverThread.execute(() -> requireNonNull(loop).post(archiver.archive(job)));
+    }
+
+    @Override
+    public void publish(List<Event> events) {
+      feed.publish(events);
+    }
+  }
+}

@@ -1,0 +1,142 @@
+package dev.reprise.engine.master;
+
+import dev.reprise.engine.wire.Handshake;
+import dev.reprise.engine.wire.Line;
+import dev.reprise.engine.wire.Wire;
+import dev.reprise.proto.Command;
+import dev.reprise.proto.DetachWorker;
+import dev.reprise.proto.Follow;
+import dev.reprise.proto.FromMaster;
+import dev.reprise.proto.Reply;
+import dev.reprise.proto.ToMaster;
+import io.netty.channel.ChannelOption;
+import java.net.ProtocolException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.netty.Connection;
+import reactor.netty.DisposableServer;
+import reactor.netty.resources.LoopResources;
+import reactor.netty.tcp.TcpServer;
+
+/**
+ * The port that workers and clients dial. It can be bound while the journal is still being read.
+ */
+final class MasterServer implements AutoCloseable {
+  private record Service(byte[] secret, long epoch, MasterLoop loop, EventFeed feed) {}
+
+  private final LoopResources threads = LoopResources.create("reprise-master-io", 1, true);
+
+  private final Set<Line<ToMaster>> lines = ConcurrentHashMap.newKeySet();
+  private final DisposableServer server;
+  private volatile @Nullable Service service;
+
+  MasterServer(String host) {
+    server =
+        TcpServer.create()
+            .host(host)
+            .port(0)
+            .runOn(threads, false)
+            .childOption(ChannelOption.TCP_NODELAY, true)
+            .handle(
+                (in, out) ->
+                    Mono.<Connection>create(sink -> in.withConnection(sink::success))
+                        .flatMap(this::serve))
+            .bindNow();
+  }
+
+  int port() {
+    return server.port();
+  }
+
+  void open(byte[] secret, long epoch, MasterLoop loop, EventFeed feed) {
+    service = new Service(secret, epoch, loop, feed);
+  }
+
+  private Mono<Void> serve(Connection connection) {
+    Service open = service;
+    if (open == null) {
+      return Mono.empty();
+    }
+    Line<ToMaster> line =
+        new Line<>(
+            connection,
+            ToMaster.parser(),
+            new Handshake.Accepting(open.secret(), open.epoch()),
+            Wire.PING_DIALLER);
+    Caller caller = new Caller(line, open);
+    lines.add(line);
+    connection.onDispose(caller::gone);
+    return line.receive(caller::handle);
+  }
+
+  /** One trusted line, which may turn out to be a worker's or a client's. */
+  private final class Caller {
+    private final Line<ToMaster> line;
+    private final Service service;
+    private volatile String worker = "";
+
+    Caller(Line<ToMaster> line, Service service) {
+      this.line = line;
+      this.service = service;
+    }
+
+    Mono<Void> handle(ToMaster message) {
+      return switch (message.getKindCase()) {
+        case ATTACH -> {
+          worker = message.getAttach().getReport().getWorker();
+          yield post(Command.newBuilder().setAttachWorker(message.getAttach()));
+        }
+        case REPORT -> post(Command.newBuilder().setWorkerReport(message.getReport()));
+        case FOLLOW -> Mono.fromRunnable(() -> follow(message.getFollow()));
+        case KILL ->
+            Mono.fromFuture(
+                    service.loop().ask(Command.newBuilder().setKillJob(message.getKill()).build()),
+                    true)
+                .doOnNext(
+                    refusal ->
+                        line.send(
+                            FromMaster.newBuilder()
+                                .setReply(Reply.newBuilder().setRefusal(refusal))
+                                .build()))
+                .then();
+        case PING -> Mono.empty();
+        case NONCE, PROOF, KIND_NOT_SET ->
+            Mono.error(new ProtocolException("unexpected message " + message.getKindCase()));
+      };
+    }
+
+    private Mono<Void> post(Command.Builder command) {
+      return Mono.create(taken -> service.loop().post(command.build(), line, taken::success));
+    }
+
+    private void follow(Follow request) {
+
+      line.stream(
+          service
+              .feed()
+              .ofJob(request.getJob(), request.getAfter())
+              .map(event -> FromMaster.newBuilder().setEvent(event).build()));
+    }
+
+    void gone() {
+      lines.remove(line);
+      if (!worker.isEmpty()) {
+        Command detach =
+            Command.newBuilder()
+                .setDetachWorker(DetachWorker.newBuilder().setWorker(worker))
+                .build();
+        service.loop().post(detach, line, () -> {});
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    server.disposeNow();
+    lines.forEach(Line::hangUp);
+    threads.disposeLater(Duration.ZERO, Duration.ofSeconds(5)).block();
+  }
+}

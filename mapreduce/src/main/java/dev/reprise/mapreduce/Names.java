@@ -1,0 +1,43 @@
+package dev.reprise.mapreduce;
+
+import dev.reprise.proto.AttemptId;
+import org.apache.hadoop.mapred.JobID;
+import org.apache.hadoop.mapred.TaskAttemptID;
+import org.apache.hadoop.mapred.TaskID;
+import org.apache.hadoop.mapreduce.TaskType;
+
+/** What the engine calls the parts of a MapReduce job, and what Hadoop does. */
+public final class Names {
+  /** Of the runner, and of the framework on YARN. */
+  public static final String MAPREDUCE = "mapreduce";
+
+  public static final String SETUP = "setup";
+  public static final String MAP = "map";
+  public static final String REDUCE = "reduce";
+  public static final String COMMIT = "commit";
+  public static final String ABORT = "abort";
+
+  public static final String SHUFFLE_SERVICE = "mapreduce_shuffle";
+
+  /** Holds the job's class path in a worker that loads the job's classes anew for each attempt. */
+  public static final String ATTEMPT_CLASS_PATH = "REPRISE_ATTEMPT_CLASSPATH";
+
+  private Names() {}
+
+  public static boolean isMapOrReduce(String stage) {
+    return stage.equals(MAP) || stage.equals(REDUCE);
+  }
+
+  public static String stageOf(TaskType type) {
+    return type == TaskType.REDUCE ? REDUCE : MAP;
+  }
+
+  public static TaskID toHadoop(String job, String stage, int task) {
+    return new TaskID(
+        JobID.forName(job), stage.equals(REDUCE) ? TaskType.REDUCE : TaskType.MAP, task);
+  }
+
+  public static TaskAttemptID toHadoop(AttemptId id) {
+    return new TaskAttemptID(toHadoop(id.getJob(), id.getStage(), id.getTask()), id.getNumber());
+  }
+}

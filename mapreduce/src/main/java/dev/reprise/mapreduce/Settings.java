@@ -1,0 +1,88 @@
+package dev.reprise.mapreduce;
+
+import dev.reprise.yarn.Patience;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRConfig;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+
+/** Reprise's own settings, and its stand on Hadoop's. */
+public final class Settings {
+  public static final String FRAMEWORK = "reprise";
+  public static final String TARGET = "reprise.target";
+  public static final String HISTORY_DIR = "reprise.history.dir";
+  public static final String STATE_DIR = "reprise.state.dir";
+  public static final String LOCAL_WORKERS = "reprise.local.workers";
+  public static final String REUSE_WORKERS = "reprise.worker.reuse";
+
+  private static final String STOCK_SHUFFLE = "org.apache.hadoop.mapreduce.task.reduce.Shuffle";
+
+  private Settings() {}
+
+  /** Whether the value comes from anywhere but the defaults inside Hadoop's jars. */
+  public static boolean isSetByUser(Configuration conf, String key) {
+    String[] sources = conf.getPropertySources(key);
+    return conf.getRaw(key) != null
+        && (sources == null || sources.length == 0 || !sources[0].endsWith("-default.xml"));
+  }
+
+  public static void setUnlessSetByUser(Configuration conf, String key, String value) {
+    if (!isSetByUser(conf, key)) {
+      conf.set(key, value);
+    }
+  }
+
+  public static int localWorkers(Configuration conf) throws IOException {
+    String value =
+        conf.getTrimmed(
+            LOCAL_WORKERS, Integer.toString(Runtime.getRuntime().availableProcessors()));
+    if (!value.matches("[1-9]\\d{0,3}")) {
+      throw new IOException(
+          LOCAL_WORKERS + " is '" + value + "', but must be a number from 1 to 9999");
+    }
+    return Integer.parseInt(value);
+  }
+
+  public static boolean reusesWorkers(Configuration conf) throws IOException {
+    String value = conf.getTrimmed(REUSE_WORKERS, "true");
+    if (!value.matches("(?i)true|false")) {
+      throw new IOException(REUSE_WORKERS + " is '" + value + "', but must be true or false");
+    }
+    return Boolean.parseBoolean(value);
+  }
+
+  public static boolean keepsStaging(JobConf conf) {
+    return conf.getKeepFailedTaskFiles() || conf.getKeepTaskFilesPattern() != null;
+  }
+
+  /**
+   * Refuses a job whose settings are wrong, or bear on results or security and cannot be honoured.
+   */
+  public static void check(Configuration conf) throws IOException {
+    for (String key :
+        List.of(MRConfig.SHUFFLE_SSL_ENABLED_KEY, MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA)) {
+      if (conf.getBoolean(key, false)) {
+        throw unsupported(conf, key);
+      }
+    }
+    if (!conf.getTrimmed(MRConfig.SHUFFLE_CONSUMER_PLUGIN, STOCK_SHUFFLE).equals(STOCK_SHUFFLE)) {
+      throw unsupported(conf, MRConfig.SHUFFLE_CONSUMER_PLUGIN);
+    }
+    Patience.policy(conf);
+    Patience.withoutMaster(conf);
+    reusesWorkers(conf);
+  }
+
+  private static IOException unsupported(Configuration conf, String key) {
+    return new IOException(
+        "Reprise cannot honour "
+            + key
+            + "="
+            + conf.getTrimmed(key)
+            + "; run this job with "
+            + MRConfig.FRAMEWORK_NAME
+            + "=yarn");
+  }
+}

@@ -1,0 +1,327 @@
+package dev.reprise.mapreduce.client;
+
+import dev.reprise.mapreduce.Settings;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.ipc.ProtocolSignature;
+import org.apache.hadoop.mapreduce.Cluster.JobTrackerStatus;
+import org.apache.hadoop.mapreduce.ClusterMetrics;
+import org.apache.hadoop.mapreduce.Counters;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.QueueAclsInfo;
+import org.apache.hadoop.mapreduce.QueueInfo;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TaskCompletionEvent;
+import org.apache.hadoop.mapreduce.TaskReport;
+import org.apache.hadoop.mapreduce.TaskTrackerInfo;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
+import org.apache.hadoop.mapreduce.security.token.delegation.DelegationTokenIdentifier;
+import org.apache.hadoop.mapreduce.v2.LogParams;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authorize.AccessControlList;
+import org.apache.hadoop.security.token.Token;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Answers Hadoop's questions about a job from its replica, and leaves the rest to Hadoop's client.
+ */
+final class RepriseClient implements ClientProtocol, Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(RepriseClient.class);
+
+  /** Hadoop's loops sleep this long between two questions; the waiting is done in the answer. */
+  private static final String POLL_MILLIS = "5";
+
+  private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(250);
+  private static final Set<String> WAIT_LOOPS = Set.of("waitForCompletion", "monitorAndPrintJob");
+
+  private final Configuration conf;
+  private @Nullable Target target;
+
+  private RepriseClient(Configuration conf) {
+    this.conf = conf;
+  }
+
+  static ClientProtocol create(Configuration conf) {
+    Settings.setUnlessSetByUser(conf, Job.PROGRESS_MONITOR_POLL_INTERVAL_KEY, POLL_MILLIS);
+    Settings.setUnlessSetByUser(conf, Job.COMPLETION_POLL_INTERVAL_KEY, POLL_MILLIS);
+    return new RepriseClient(conf);
+  }
+
+  /** Chosen late, because Hadoop hides the errors of a provider behind one of its own. */
+  private synchronized Target target() throws IOException {
+    if (target == null) {
+      String name = conf.getTrimmed(Settings.TARGET, "yarn");
+      target =
+          switch (name.toLowerCase(Locale.ROOT)) {
+            case "yarn" -> new YarnTarget(conf);
+            case "local" -> new LocalTarget(conf);
+            default ->
+                throw new IOException(
+                    Settings.TARGET + " is '" + name + "', but must be yarn or local");
+          };
+    }
+    return target;
+  }
+
+  private ClientProtocol stock() throws IOException {
+    return target().stock();
+  }
+
+  private interface Question<T> {
+    T ask() throws IOException, InterruptedException;
+  }
+
+  private <T> T answer(JobID id, Function<Reports, T> ours, Question<T> otherwise)
+      throws IOException, InterruptedException {
+    Target.Handle job = target().find(id);
+    if (job == null) {
+      return otherwise.ask();
+    }
+    job.replica().checkNotLost();
+    return job.replica().read(view -> ours.apply(new Reports(id, view, conf)));
+  }
+
+  @Override
+  public String getSystemDir() throws IOException, InterruptedException {
+    return target().systemDir();
+  }
+
+  @Override
+  public String getStagingAreaDir() throws IOException, InterruptedException {
+    Settings.check(conf);
+    return target().stagingArea();
+  }
+
+  @Override
+  public JobID getNewJobID() throws IOException, InterruptedException {
+    return target().newJobId();
+  }
+
+  @Override
+  public JobStatus submitJob(JobID id, String staging, Credentials credentials)
+      throws IOException, InterruptedException {
+    target().submit(id, staging, credentials);
+    return answer(id, Reports::status, () -> stock().getJobStatus(id));
+  }
+
+  @Override
+  public JobStatus getJobStatus(JobID id) throws IOException, InterruptedException {
+    Target.Handle job = target().find(id);
+    if (job != null && isCalledByWaitLoop() && job.replica().awaitEnd(PROGRESS_INTERVAL)) {
+      LastWords.note(job.replica());
+    }
+    return answer(id, Reports::status, () -> stock().getJobStatus(id));
+  }
+
+  /**
+   * Only Hadoop's own loops are kept waiting; a program that asks for itself is answered at once.
+   */
+  private static boolean isCalledByWaitLoop() {
+    return StackWalker.getInstance()
+        .walk(
+            frames ->
+                frames
+                    .limit(32)
+                    .anyMatch(
+                        frame ->
+                            frame.getClassName().equals(Job.class.getName())
+                                && WAIT_LOOPS.contains(frame.getMethodName())));
+  }
+
+  @Override
+  public Counters getJobCounters(JobID id) throws IOException, InterruptedException {
+    return answer(id, Reports::counters, () -> stock().getJobCounters(id));
+  }
+
+  @Override
+  public TaskReport[] getTaskReports(JobID id, TaskType type)
+      throws IOException, InterruptedException {
+    return answer(id, reports -> reports.tasks(type), () -> stock().getTaskReports(id, type));
+  }
+
+  @Override
+  public TaskCompletionEvent[] getTaskCompletionEvents(JobID id, int from, int limit)
+      throws IOException, InterruptedException {
+    return answer(
+        id,
+        reports -> reports.completions(from, limit),
+        () -> stock().getTaskCompletionEvents(id, from, limit));
+  }
+
+  @Override
+  public String[] getTaskDiagnostics(TaskAttemptID attempt)
+      throws IOException, InterruptedException {
+    return answer(
+        attempt.getJobID(),
+        reports -> reports.diagnostics(attempt),
+        () -> stock().getTaskDiagnostics(attempt));
+  }
+
+  @Override
+  public void killJob(JobID id) throws IOException, InterruptedException {
+    Target.Handle job = target().find(id);
+    if (job == null) {
+      stock().killJob(id);
+      return;
+    }
+    String refusal =
+        job.kill("killed by " + UserGroupInformation.getCurrentUser().getShortUserName());
+    if (!refusal.isEmpty()) {
+      LOG.info("{} was not killed: {}", id, refusal);
+    }
+    var unused = job.replica().awaitEnd(hardKillTimeout(conf));
+  }
+
+  static Duration hardKillTimeout(Configuration conf) {
+    return Duration.ofMillis(
+        conf.getLong(
+            MRJobConfig.MR_AM_HARD_KILL_TIMEOUT_MS,
+            MRJobConfig.DEFAULT_MR_AM_HARD_KILL_TIMEOUT_MS));
+  }
+
+  @Override
+  public boolean killTask(TaskAttemptID attempt, boolean fail)
+      throws IOException, InterruptedException {
+    return stockUnlessOurs(attempt.getJobID(), "kill a single attempt").killTask(attempt, fail);
+  }
+
+  @Override
+  public LogParams getLogFileParams(JobID id, TaskAttemptID attempt)
+      throws IOException, InterruptedException {
+    return stockUnlessOurs(id, "fetch one attempt's logs; use `yarn logs`")
+        .getLogFileParams(id, attempt);
+  }
+
+  private ClientProtocol stockUnlessOurs(JobID id, String what)
+      throws IOException, InterruptedException {
+    if (target().find(id) != null) {
+      throw new IOException("Reprise cannot " + what);
+    }
+    return stock();
+  }
+
+  @Override
+  public AccessControlList getQueueAdmins(String queue) {
+    // As under stock YARN, where the ResourceManager checks this itself.
+    return new AccessControlList("*");
+  }
+
+  @Override
+  public JobTrackerStatus getJobTrackerStatus() {
+    return JobTrackerStatus.RUNNING;
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    if (target != null) {
+      target.close();
+    }
+  }
+
+  @Override
+  public void setJobPriority(JobID id, String priority) throws IOException, InterruptedException {
+    stock().setJobPriority(id, priority);
+  }
+
+  @Override
+  public ClusterMetrics getClusterMetrics() throws IOException, InterruptedException {
+    return stock().getClusterMetrics();
+  }
+
+  @Override
+  public long getTaskTrackerExpiryInterval() throws IOException, InterruptedException {
+    return stock().getTaskTrackerExpiryInterval();
+  }
+
+  @Override
+  public String getFilesystemName() throws IOException, InterruptedException {
+    return stock().getFilesystemName();
+  }
+
+  @Override
+  public JobStatus[] getAllJobs() throws IOException, InterruptedException {
+    return stock().getAllJobs();
+  }
+
+  @Override
+  public TaskTrackerInfo[] getActiveTrackers() throws IOException, InterruptedException {
+    return stock().getActiveTrackers();
+  }
+
+  @Override
+  public TaskTrackerInfo[] getBlacklistedTrackers() throws IOException, InterruptedException {
+    return stock().getBlacklistedTrackers();
+  }
+
+  @Override
+  public String getJobHistoryDir() throws IOException, InterruptedException {
+    return stock().getJobHistoryDir();
+  }
+
+  @Override
+  public QueueInfo[] getQueues() throws IOException, InterruptedException {
+    return stock().getQueues();
+  }
+
+  @Override
+  public QueueInfo getQueue(String name) throws IOException, InterruptedException {
+    return stock().getQueue(name);
+  }
+
+  @Override
+  public QueueAclsInfo[] getQueueAclsForCurrentUser() throws IOException, InterruptedException {
+    return stock().getQueueAclsForCurrentUser();
+  }
+
+  @Override
+  public QueueInfo[] getRootQueues() throws IOException, InterruptedException {
+    return stock().getRootQueues();
+  }
+
+  @Override
+  public QueueInfo[] getChildQueues(String name) throws IOException, InterruptedException {
+    return stock().getChildQueues(name);
+  }
+
+  @Override
+  public Token<DelegationTokenIdentifier> getDelegationToken(Text renewer)
+      throws IOException, InterruptedException {
+    return stock().getDelegationToken(renewer);
+  }
+
+  @Override
+  public long renewDelegationToken(Token<DelegationTokenIdentifier> token)
+      throws IOException, InterruptedException {
+    return stock().renewDelegationToken(token);
+  }
+
+  @Override
+  public void cancelDelegationToken(Token<DelegationTokenIdentifier> token)
+      throws IOException, InterruptedException {
+    stock().cancelDelegationToken(token);
+  }
+
+  @Override
+  public long getProtocolVersion(String protocol, long clientVersion) {
+    return versionID;
+  }
+
+  @Override
+  public ProtocolSignature getProtocolSignature(
+      String protocol, long clientVersion, int methodsHash) throws IOException {
+    return ProtocolSignature.getProtocolSignature(this, protocol, clientVersion, methodsHash);
+  }
+}

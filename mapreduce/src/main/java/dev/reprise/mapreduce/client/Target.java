@@ -1,0 +1,36 @@
+package dev.reprise.mapreduce.client;
+
+import dev.reprise.engine.client.JobReplica;
+import java.io.Closeable;
+import java.io.IOException;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
+import org.apache.hadoop.security.Credentials;
+import org.jspecify.annotations.Nullable;
+
+/** Where jobs run. */
+interface Target extends Closeable {
+  /** A job as its client follows it. */
+  interface Handle {
+    JobReplica replica();
+
+    /** Returns why it is too late, or the empty string. */
+    String kill(String reason) throws IOException, InterruptedException;
+  }
+
+  /** Hadoop's own client for this target, which answers what is not about a job of Reprise. */
+  ClientProtocol stock() throws IOException;
+
+  /** Any path on the file system that holds the staging area. */
+  String systemDir() throws IOException, InterruptedException;
+
+  String stagingArea() throws IOException, InterruptedException;
+
+  JobID newJobId() throws IOException, InterruptedException;
+
+  void submit(JobID id, String staging, Credentials credentials)
+      throws IOException, InterruptedException;
+
+  /** The job, if it is one of Reprise's. */
+  @Nullable Handle find(JobID id) throws IOException, InterruptedException;
+}

@@ -1,0 +1,210 @@
+package dev.reprise.mapreduce.client;
+
+import dev.reprise.engine.client.JobReplica;
+import dev.reprise.mapreduce.Names;
+import dev.reprise.mapreduce.Settings;
+import dev.reprise.mapreduce.plan.JobClassPath;
+import dev.reprise.mapreduce.plan.MapReduceOnYarn;
+import dev.reprise.recovery.Excerpt;
+import dev.reprise.recovery.Folder;
+import dev.reprise.recovery.HadoopFolder;
+import dev.reprise.yarn.ApplicationWatcher;
+import dev.reprise.yarn.Staging;
+import dev.reprise.yarn.Submission;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.ResourceMgrDelegate;
+import org.apache.hadoop.mapred.YARNRunner;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TypeConverter;
+import org.apache.hadoop.mapreduce.v2.util.MRApps;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs each job as an application of its own. Hadoop describes it; Reprise becomes its master. */
+final class YarnTarget implements Target {
+  private static final Logger LOG = LoggerFactory.getLogger(YarnTarget.class);
+
+  /** A restart costs little here. YARN lowers the number to what the cluster allows. */
+  private static final int MASTER_ATTEMPTS = 10;
+
+  private record Watched(JobReplica replica, ApplicationWatcher watcher, Duration killPatience)
+      implements Handle {
+    @Override
+    public String kill(String reason) throws IOException, InterruptedException {
+      return watcher.kill(reason, killPatience);
+    }
+  }
+
+  private final JobConf conf;
+  private final ResourceMgrDelegate yarn;
+  private final Map<JobID, Watched> jobs = new HashMap<>();
+  private @Nullable YARNRunner stock;
+
+  YarnTarget(Configuration conf) {
+    this.conf = conf instanceof JobConf job ? job : new JobConf(conf);
+    YarnConfiguration forYarn = new YarnConfiguration(conf);
+    Settings.setUnlessSetByUser(
+        forYarn, YarnConfiguration.YARN_CLIENT_APPLICATION_CLIENT_PROTOCOL_POLL_INTERVAL_MS, "20");
+    this.yarn = new ResourceMgrDelegate(forYarn);
+  }
+
+  @Override
+  public synchronized YARNRunner stock() {
+    if (stock == null) {
+      stock = new YARNRunner(conf, yarn);
+    }
+    return stock;
+  }
+
+  @Override
+  public String systemDir() throws IOException {
+    return area().toString();
+  }
+
+  @Override
+  public String stagingArea() throws IOException {
+    Path area = area();
+    PromptClose.apply(area.getFileSystem(conf));
+    return area.toString();
+  }
+
+  private Path area() throws IOException {
+    return MRApps.getStagingAreaDir(conf, UserGroupInformation.getCurrentUser().getShortUserName());
+  }
+
+  @Override
+  public JobID newJobId() throws IOException, InterruptedException {
+    checkReachable();
+    return yarn.getNewJobID();
+  }
+
+  /** Hadoop would retry in silence for 15 minutes. That suits a running job, but not a new one. */
+  private void checkReachable() throws IOException {
+    if (Settings.isSetByUser(conf, YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS)) {
+      return;
+    }
+    YarnConfiguration impatient = new YarnConfiguration(conf);
+    impatient.setLong(
+        YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS,
+        impatient.getBoolean(YarnConfiguration.RM_HA_ENABLED, false) ? 60_000 : 5_000);
+    impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 1_000);
+    impatient.setInt(CommonConfigurationKeysPublic.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
+    impatient.setInt(
+        CommonConfigurationKeysPublic.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
+    impatient.setInt(CommonConfigurationKeysPublic.IPC_CLIENT_CONNECT_TIMEOUT_KEY, 5_000);
+    try (YarnClient probe = YarnClient.createYarnClient()) {
+      probe.init(impatient);
+      probe.start();
+      probe.getYarnClusterMetrics();
+    } catch (SocketException | SocketTimeoutException | UnknownHostException | YarnException e) {
+      throw new IOException(
+          "cannot reach YARN's ResourceManager at "
+              + impatient.get(YarnConfiguration.RM_ADDRESS)
+              + "; check that it runs, and that HADOOP_CONF_DIR names the cluster's settings");
+    }
+  }
+
+  @Override
+  public void submit(JobID id, String folder, Credentials credentials) throws IOException {
+    Staging staging = stagingOf(id);
+    ApplicationSubmissionContext context =
+        stock().createApplicationSubmissionContext(conf, folder, credentials);
+    if (!Settings.isSetByUser(conf, MRJobConfig.MR_AM_MAX_ATTEMPTS)) {
+      context.setMaxAppAttempts(MASTER_ATTEMPTS);
+    }
+    // The master runs none of the job's code.
+    Map<String, String> environment = new HashMap<>(context.getAMContainerSpec().getEnvironment());
+    environment.put("CLASSPATH", JobClassPath.frameworkOf(conf) + ":.");
+    context.getAMContainerSpec().setEnvironment(environment);
+    String options =
+        String.join(
+            " ",
+            MapReduceOnYarn.containerOptions(conf, null),
+            conf.get(
+                MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, MRJobConfig.DEFAULT_MR_AM_ADMIN_COMMAND_OPTS),
+            conf.get(MRJobConfig.MR_AM_COMMAND_OPTS, MRJobConfig.DEFAULT_MR_AM_COMMAND_OPTS));
+    Submission.prepare(
+        context,
+        Names.MAPREDUCE,
+        staging,
+        new Path(MapReduceOnYarn.homeFor(staging.path()), "lib"),
+        options);
+    try {
+      yarn.submitApplication(context);
+    } catch (YarnException e) {
+      throw new IOException(
+          "YARN refused the job: " + String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
+          e);
+    }
+    watch(id, staging);
+  }
+
+  /** A job that another client submitted is known by its journal or its history. */
+  @Override
+  public synchronized @Nullable Handle find(JobID id) throws IOException, InterruptedException {
+    Watched job = jobs.get(id);
+    if (job == null) {
+      Staging staging = stagingOf(id);
+      if (staging.journal().exists("")
+          || historiesOf(staging).exists(Excerpt.fileName(id.toString()))) {
+        job = watch(id, staging);
+        // Time for the events so far to arrive.
+        var unused = job.replica().awaitEnd(Duration.ofSeconds(2));
+      }
+    }
+    return job;
+  }
+
+  private synchronized Watched watch(JobID id, Staging staging) throws IOException {
+    JobReplica replica = new JobReplica(id.toString(), LOG::info);
+    ApplicationWatcher watcher =
+        ApplicationWatcher.start(
+            yarn,
+            TypeConverter.toYarn(id).getAppId(),
+            staging,
+            Settings.keepsStaging(conf),
+            historiesOf(staging),
+            replica);
+    Watched job = new Watched(replica, watcher, RepriseClient.hardKillTimeout(conf));
+    jobs.put(id, job);
+    return job;
+  }
+
+  private Staging stagingOf(JobID id) throws IOException {
+    Path path = new Path(area(), id.toString());
+    return new Staging(path.getFileSystem(conf).makeQualified(path), conf);
+  }
+
+  private Folder historiesOf(Staging staging) throws IOException {
+    return HadoopFolder.at(MapReduceOnYarn.historyFolder(staging.path(), conf), conf);
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    for (Watched job : jobs.values()) {
+      job.watcher().close();
+    }
+    if (stock != null) {
+      stock.close();
+    }
+    yarn.close();
+  }
+}

@@ -1,0 +1,5 @@
+/** Reprise behind Hadoop's own client classes. */
+@NullMarked
+package dev.reprise.mapreduce.client;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,127 @@
+package dev.reprise.mapreduce.plan;
+
+import com.google.protobuf.ByteString;
+import dev.reprise.mapreduce.Names;
+import dev.reprise.proto.Edge;
+import dev.reprise.proto.JobSpec;
+import dev.reprise.proto.PoolSpec;
+import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.StageSpec.Role;
+import java.io.IOException;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.split.JobSplit.TaskSplitMetaInfo;
+import org.apache.hadoop.mapreduce.split.SplitMetaInfoReader;
+
+/** A MapReduce job as setup, map, reduce and commit, with abort on failure. */
+public final class Planner {
+  /** For setup, commit and abort, which are tried again only when their worker dies. */
+  private static final int CONTROL_ATTEMPTS = 4;
+
+  private final JobID id;
+  private final JobConf conf;
+  private final JobClassPath classPath;
+
+  public Planner(JobID id, JobConf conf, JobClassPath classPath) {
+    this.id = id;
+    this.conf = conf;
+    this.classPath = classPath;
+  }
+
+  /** The kind of task whose settings a pool's workers have. */
+  public static TaskType typeOf(PoolSpec pool) {
+    return pool.getName().endsWith(Names.REDUCE) ? TaskType.REDUCE : TaskType.MAP;
+  }
+
+  public JobSpec plan(Path staging, String historyFolder) throws IOException {
+    TaskSplitMetaInfo[] splits =
+        SplitMetaInfoReader.readSplitMetaInfo(id, staging.getFileSystem(conf), conf, staging);
+    int reduces = conf.getNumReduceTasks();
+    JobSpec.Builder job =
+        JobSpec.newBuilder()
+            .setId(id.toString())
+            .setName(conf.getJobName())
+            .setUser(conf.get(MRJobConfig.USER_NAME, ""))
+            .setHistoryFolder(historyFolder);
+    String mapPool = addPool(job, TaskType.MAP);
+    boolean shared =
+        reduces == 0 || TaskJvm.of(conf, TaskType.MAP).equals(TaskJvm.of(conf, TaskType.REDUCE));
+    String lastPool = shared ? mapPool : addPool(job, TaskType.REDUCE);
+
+    StageSpec.Builder map =
+        work(Names.MAP, mapPool, splits.length, conf.getMaxMapTaskFailuresPercent())
+            .setMaxAttempts(Math.max(1, conf.getMaxMapAttempts()))
+            .setRunningLimit(Math.max(0, conf.getInt(MRJobConfig.JOB_RUNNING_MAP_LIMIT, 0)));
+    for (TaskSplitMetaInfo split : splits) {
+      map.addTaskPayloads(ByteString.copyFromUtf8(Long.toString(split.getStartOffset())));
+    }
+    StageSpec.Builder reduce =
+        work(Names.REDUCE, lastPool, reduces, conf.getMaxReduceTaskFailuresPercent())
+            .setMaxAttempts(Math.max(1, conf.getMaxReduceAttempts()))
+            .setRunningLimit(Math.max(0, conf.getInt(MRJobConfig.JOB_RUNNING_REDUCE_LIMIT, 0)))
+            .addInputs(
+                from(Names.MAP)
+                    .setReadsNodeData(true)
+                    .setUnfinishedAtStart(splits.length - mapsBeforeReduces(splits.length)));
+    return job.addStages(control(Names.SETUP, Role.SETUP, mapPool))
+        .addStages(map)
+        .addStages(reduce)
+        .addStages(
+            control(Names.COMMIT, Role.COMMIT, lastPool)
+                .addInputs(from(Names.MAP))
+                .addInputs(from(Names.REDUCE)))
+        .addStages(control(Names.ABORT, Role.ABORT, lastPool).setTimeoutMillis(timeout()))
+        .build();
+  }
+
+  private int mapsBeforeReduces(int maps) {
+    float fraction = conf.getFloat(MRJobConfig.COMPLETED_MAPS_FOR_REDUCE_SLOWSTART, 0.05f);
+    return Math.max(0, Math.min(maps, (int) Math.ceil(fraction * maps)));
+  }
+
+  private String addPool(JobSpec.Builder job, TaskType type) {
+    TaskJvm jvm = TaskJvm.of(conf, type);
+    String name = id + "-" + Names.stageOf(type);
+    job.addPools(
+        PoolSpec.newBuilder()
+            .setName(name)
+            .setMemoryMb(jvm.memoryMb())
+            .setVcores(jvm.vcores())
+            .setReason(
+                classPath
+                    .freshJvmReason()
+                    .map(why -> "Each attempt of " + id + " gets a JVM of its own, because " + why)
+                    .orElse("")));
+    return name;
+  }
+
+  private StageSpec.Builder work(String name, String pool, int tasks, int toleratedPercent) {
+    return stage(name, pool, tasks)
+        .setTimeoutMillis(timeout())
+        .setToleratedFailures((int) (Math.max(0L, toleratedPercent) * tasks / 100))
+        .setCleansUp(true);
+  }
+
+  private long timeout() {
+    return Math.max(0, conf.getLong(MRJobConfig.TASK_TIMEOUT, 600_000));
+  }
+
+  private static StageSpec.Builder control(String name, Role role, String pool) {
+    return stage(name, pool, 1).setRole(role).setMaxAttempts(CONTROL_ATTEMPTS);
+  }
+
+  private static StageSpec.Builder stage(String name, String pool, int tasks) {
+    return StageSpec.newBuilder()
+        .setName(name)
+        .setRunner(Names.MAPREDUCE)
+        .setPool(pool)
+        .setTasks(tasks);
+  }
+
+  private static Edge.Builder from(String stage) {
+    return Edge.newBuilder().setFrom(stage);
+  }
+}

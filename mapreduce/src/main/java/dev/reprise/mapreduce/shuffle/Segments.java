@@ -1,0 +1,14 @@
+package dev.reprise.mapreduce.shuffle;
+
+import dev.reprise.proto.Input;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+
+/** One reducer's part of several map outputs on one node, read in the order asked for. */
+interface Segments extends Closeable {
+  /** The bytes of one part, which are good until the next is asked for. */
+  record Segment(InputStream bytes, long storedLength, long rawLength) {}
+
+  Segment next(Input input) throws IOException;
+}

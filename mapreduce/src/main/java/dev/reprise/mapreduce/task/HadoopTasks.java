@@ -1,0 +1,53 @@
+package dev.reprise.mapreduce.task;
+
+import dev.reprise.engine.TaskContext;
+import dev.reprise.mapreduce.Names;
+import dev.reprise.proto.Launch;
+import dev.reprise.proto.MapReduceResult;
+import java.io.IOException;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.MapTask;
+import org.apache.hadoop.mapred.ReduceTask;
+import org.apache.hadoop.mapred.RepriseUmbilical;
+import org.apache.hadoop.mapred.Task;
+import org.apache.hadoop.mapred.TaskAttemptID;
+import org.apache.hadoop.mapreduce.JobSubmissionFiles;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.security.TokenCache;
+import org.apache.hadoop.mapreduce.security.token.JobTokenSecretManager;
+import org.apache.hadoop.mapreduce.split.JobSplit.TaskSplitIndex;
+
+/** Runs one of Hadoop's own map or reduce tasks. */
+final class HadoopTasks {
+  private HadoopTasks() {}
+
+  static MapReduceResult run(TaskContext context, JobConf conf, int shufflePort)
+      throws IOException, InterruptedException, ClassNotFoundException {
+    Task task = create(context.launch(), conf);
+    task.setShuffleSecret(
+        JobTokenSecretManager.createSecretKey(
+            TokenCache.getShuffleSecretKey(conf.getCredentials())));
+    task.localizeConfiguration(conf);
+    task.setConf(conf);
+    boolean committed = new RepriseUmbilical(context, task, conf).runTask();
+    return MapReduceResult.newBuilder()
+        .setCommitted(committed)
+        .setShufflePort(task.isMapTask() ? shufflePort : 0)
+        .build();
+  }
+
+  private static Task create(Launch launch, JobConf conf) {
+    TaskAttemptID id = Names.toHadoop(launch.getAttempt());
+    int index = launch.getAttempt().getTask();
+    if (id.getTaskType() == TaskType.REDUCE) {
+      return new ReduceTask(MRJobConfig.JOB_CONF_FILE, id, index, launch.getProducers(), 1);
+    }
+    Path splits =
+        JobSubmissionFiles.getJobSplitFile(new Path(conf.get(MRJobConfig.MAPREDUCE_JOB_DIR)));
+    long offset = Long.parseLong(launch.getTaskPayload().toStringUtf8());
+    return new MapTask(
+        MRJobConfig.JOB_CONF_FILE, id, index, new TaskSplitIndex(splits.toString(), offset), 1);
+  }
+}

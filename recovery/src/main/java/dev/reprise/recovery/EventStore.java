@@ -1,0 +1,243 @@
+package dev.reprise.recovery;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reprise.events.EventCursor;
+import dev.reprise.proto.Event;
+import dev.reprise.state.Events;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The master's local view of the journal in RocksDB: events by position and by job, off the heap.
+ * It is written after the journal and can be thrown away, so it keeps no log of its own.
+ */
+public final class EventStore implements AutoCloseable {
+  private static final byte EVENT = 'e';
+  private static final byte BY_JOB = 'j';
+  private static final byte[] JOURNAL_ID = {'i'};
+  private static final byte[] START = {'s'};
+  private static final byte[] END = {'t'};
+  private static final int PAGE_SIZE = 1_024;
+
+  private final Options options;
+  private final WriteOptions writeOptions;
+  private final RocksDB db;
+  private boolean closed;
+  private long start;
+  private long end;
+
+  private EventStore(Path path) throws IOException {
+    options =
+        new Options()
+            .setCreateIfMissing(true)
+            .setWriteBufferSize(16 << 20)
+            .setKeepLogFileNum(1)
+            .setAllowFAllocate(false);
+    try {
+      db = RocksDB.open(options, path.toString());
+    } catch (RocksDBException e) {
+      options.close();
+      throw new IOException(e);
+    }
+    writeOptions = new WriteOptions().setDisableWAL(true);
+  }
+
+  /**
+   * Opens the store if it matches the journal. Otherwise discards it, and starts an empty one after
+   * the position of the last snapshot.
+   *
+   * @param recoveredPosition where the journal ended when this master took it over
+   */
+  public static EventStore open(
+      Path folder, Journal journal, long snapshotPosition, long recoveredPosition)
+      throws IOException {
+    new LocalFolder(folder).make();
+    // Unpacked here, because a killed process would leave its copy in the temporary folder for
+    // good.
+    NativeLibraryLoader.getInstance().loadLibrary(folder.toString());
+    Path path = folder.resolve("db");
+    EventStore found =
+        Files.isDirectory(path) ? openIfMatching(path, journal, recoveredPosition) : null;
+    if (found != null) {
+      return found;
+    }
+    new LocalFolder(path).deleteAll();
+    EventStore store = new EventStore(path);
+    store.start = snapshotPosition;
+    store.end = snapshotPosition;
+    store.write(
+        batch -> {
+          batch.put(JOURNAL_ID, journal.id().getBytes(UTF_8));
+          batch.put(START, key(START, snapshotPosition));
+        });
+    return store;
+  }
+
+  private static @Nullable EventStore openIfMatching(
+      Path path, Journal journal, long recoveredPosition) {
+    EventStore store = null;
+    try {
+      store = new EventStore(path);
+      if (store.matches(journal, recoveredPosition)) {
+        return store;
+      }
+    } catch (IOException | RocksDBException e) {
+      LoggerFactory.getLogger(EventStore.class)
+          .warn("Rebuilding the store in {}: {}", path, e.toString());
+    }
+    if (store != null) {
+      store.close();
+    }
+    return null;
+  }
+
+  /** After a power cut the store can be ahead, or hold events that another master has replaced. */
+  private boolean matches(Journal journal, long recoveredPosition)
+      throws IOException, RocksDBException {
+    byte[] endKey = db.get(END);
+    if (endKey == null || !Arrays.equals(db.get(JOURNAL_ID), journal.id().getBytes(UTF_8))) {
+      return false;
+    }
+    start = positionIn(db.get(START));
+    end = positionIn(endKey);
+    if (end > recoveredPosition) {
+      return false;
+    }
+    try (History history = History.ofJournal(journal.folder(), end - 1)) {
+      return Event.parseFrom(db.get(endKey)).equals(history.next());
+    }
+  }
+
+  /** The position of the last event stored. */
+  public synchronized long end() {
+    return end;
+  }
+
+  /** Whether it holds every event after the first position up to the second. */
+  public synchronized boolean covers(long after, long last) {
+    return !closed && start <= after && last <= end;
+  }
+
+  /** Adds the events that follow {@link #end}. */
+  public synchronized void append(List<Event> events) throws IOException {
+    long last = events.get(events.size() - 1).getPosition();
+    write(
+        batch -> {
+          for (Event event : events) {
+            batch.put(eventKey(event.getPosition()), event.toByteArray());
+            String job = Events.jobOf(event);
+            if (!job.isEmpty()) {
+              batch.put(key(jobPrefix(job), event.getPosition()), new byte[0]);
+            }
+          }
+          batch.put(END, eventKey(last));
+        });
+    end = last;
+  }
+
+  /** The events after a position: of one job, or all of them if the job's id is empty. */
+  public EventCursor after(long position, String job) {
+    byte[] prefix = job.isEmpty() ? new byte[] {EVENT} : jobPrefix(job);
+    return new EventCursor() {
+      private final Deque<Event> page = new ArrayDeque<>();
+      private long seen = position;
+
+      @Override
+      public @Nullable Event next() throws IOException {
+        if (page.isEmpty()) {
+          readPage(prefix, seen, page);
+        }
+        Event event = page.poll();
+        seen = event == null ? seen : event.getPosition();
+        return event;
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  /** No iterator outlives this call, so closing the store cannot pull one from under a reader. */
+  private synchronized void readPage(byte[] prefix, long after, Deque<Event> page)
+      throws IOException {
+    checkOpen();
+    try (RocksIterator keys = db.newIterator()) {
+      for (keys.seek(key(prefix, after + 1));
+          keys.isValid() && page.size() < PAGE_SIZE;
+          keys.next()) {
+        byte[] key = keys.key();
+        if (key.length < prefix.length
+            || !Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length)) {
+          break;
+        }
+        page.add(
+            Event.parseFrom(prefix[0] == EVENT ? keys.value() : db.get(eventKey(positionIn(key)))));
+      }
+      keys.status();
+    } catch (RocksDBException e) {
+      throw new IOException(e);
+    }
+  }
+
+  private interface Puts {
+    void addTo(WriteBatch batch) throws RocksDBException;
+  }
+
+  private synchronized void write(Puts puts) throws IOException {
+    checkOpen();
+    try (WriteBatch batch = new WriteBatch()) {
+      puts.addTo(batch);
+      db.write(writeOptions, batch);
+    } catch (RocksDBException e) {
+      throw new IOException(e);
+    }
+  }
+
+  private void checkOpen() throws IOException {
+    if (closed) {
+      throw new IOException("the store is closed");
+    }
+  }
+
+  private static byte[] jobPrefix(String job) {
+    return ((char) BY_JOB + job + "/").getBytes(UTF_8);
+  }
+
+  private static byte[] eventKey(long position) {
+    return key(new byte[] {EVENT}, position);
+  }
+
+  private static byte[] key(byte[] prefix, long position) {
+    return ByteBuffer.allocate(prefix.length + Long.BYTES).put(prefix).putLong(position).array();
+  }
+
+  private static long positionIn(byte[] key) {
+    return ByteBuffer.wrap(key).getLong(key.length - Long.BYTES);
+  }
+
+  @Override
+  public synchronized void close() {
+    if (!closed) {
+      closed = true;
+      db.close();
+      writeOptions.close();
+      options.close();
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.reprise.recovery;
+
+import dev.reprise.events.EventCursor;
+import dev.reprise.proto.Event;
+import dev.reprise.proto.FileHeader;
+import dev.reprise.state.Events;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Writes one job's history as a file that stands alone. */
+public final class Excerpt {
+  private static final int BUFFER_BYTES = 1 << 20;
+  private static final int MAX_BATCH_EVENTS = 4_096;
+
+  private final String job;
+  private final Set<String> pools = new HashSet<>();
+  private final Set<String> workers = new HashSet<>();
+  private boolean submitted;
+
+  private Excerpt(String job) {
+    this.job = job;
+  }
+
+  public static String fileName(String job) {
+    return job + ".events";
+  }
+
+  /**
+   * Keeps the job's events up to its end, with those of the masters and of its pools' workers.
+   *
+   * @return where the file is
+   */
+  public static String write(Folder folder, String job, EventCursor events) throws IOException {
+    folder.make();
+    folder.publish(fileName(job), file -> new Excerpt(job).copy(events, file));
+    return folder.locate(fileName(job));
+  }
+
+  private void copy(EventCursor events, Folder.Appender file) throws IOException {
+    ByteArrayOutputStream buffer = new ByteArrayOutputStream();
+    buffer.write(
+        Frames.fileStart(FileHeader.newBuilder().setKind(FileHeader.Kind.EXCERPT).build()));
+    List<Event> batch = new ArrayList<>();
+    for (Event event = events.next(); event != null; event = events.next()) {
+      if (!keeps(event)) {
+        continue;
+      }
+      // A batch for each instant, so that a file which is cut short loses little.
+      if (!batch.isEmpty()
+          && (batch.get(0).getTime() != event.getTime() || batch.size() >= MAX_BATCH_EVENTS)) {
+        buffer.write(Frames.batch(batch));
+        batch.clear();
+      }
+      if (buffer.size() >= BUFFER_BYTES) {
+        file.append(buffer.toByteArray());
+        buffer.reset();
+      }
+      batch.add(event);
+      if (event.hasJobFinished()) {
+        break;
+      }
+    }
+    buffer.write(Frames.batch(batch));
+    file.append(buffer.toByteArray());
+  }
+
+  private boolean keeps(Event event) {
+    if (Events.jobOf(event).equals(job)) {
+      if (event.hasJobSubmitted()) {
+        submitted = true;
+        event.getJobSubmitted().getSpec().getPoolsList().forEach(pool -> pools.add(pool.getName()));
+      }
+      return true;
+    }
+    String worker = Events.workerOf(event);
+    if (pools.contains(event.getWorkerLaunched().getPool())
+        || pools.contains(event.getWorkerAttached().getPool())) {
+      workers.add(worker);
+    }
+    if (event.hasWorkerLost()) {
+      return workers.remove(worker);
+    }
+    return event.hasMasterStarted() || (submitted && event.hasTicked()) || workers.contains(worker);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.reprise.recovery;
+
+import dev.reprise.proto.AddressRecord;
+import java.io.IOException;
+import java.io.InputStream;
+import java.security.SecureRandom;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The files beside a journal through which workers and clients find its master and are let in. */
+public final class Rendezvous {
+  /** Where the master of an epoch listens. */
+  public record Address(long epoch, String host, int port) {}
+
+  private static final String SECRET = "secret";
+  private static final int SECRET_BYTES = 32;
+
+  private Rendezvous() {}
+
+  /** The journal's secret, made on first use. It stays out of events, which people pass around. */
+  public static byte[] ensureSecret(Folder folder) throws IOException {
+    if (folder.exists(SECRET)) {
+      return readSecret(folder);
+    }
+    byte[] secret = new byte[SECRET_BYTES];
+    new SecureRandom().nextBytes(secret);
+    folder.publish(SECRET, file -> file.append(secret));
+    return secret;
+  }
+
+  public static byte[] readSecret(Folder folder) throws IOException {
+    try (InputStream in = folder.read(SECRET)) {
+      byte[] secret = in.readNBytes(SECRET_BYTES + 1);
+      if (secret.length != SECRET_BYTES) {
+        throw new HistoryException(
+            folder.locate(SECRET), 0, "a secret has " + SECRET_BYTES + " bytes");
+      }
+      return secret;
+    }
+  }
+
+  public static void announce(Folder folder, Address address) throws IOException {
+    byte[] record =
+        AddressRecord.newBuilder()
+            .setHost(address.host())
+            .setPort(address.port())
+            .build()
+            .toByteArray();
+    folder.publish(Listing.address(address.epoch()), file -> file.append(record));
+  }
+
+  /**
+   * The address with the highest epoch, if any master has announced one.
+   *
+   * @throws NoSuchFileException if the journal is gone
+   */
+  public static @Nullable Address find(Folder folder) throws IOException {
+    Map.Entry<Long, String> newest = new Listing(folder).addresses.lastEntry();
+    if (newest == null) {
+      return null;
+    }
+    try (InputStream in = folder.read(newest.getValue())) {
+      AddressRecord record = AddressRecord.parseFrom(in);
+      return new Address(newest.getKey(), record.getHost(), record.getPort());
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.reprise.decide;
+
+import com.google.protobuf.ByteString;
+import dev.reprise.proto.AttemptFailed;
+import dev.reprise.proto.AttemptKilled;
+import dev.reprise.proto.AttemptStopped;
+import dev.reprise.proto.AttemptStopped.Evidence;
+import dev.reprise.proto.AttemptSucceeded;
+import dev.reprise.proto.CounterValues;
+import dev.reprise.proto.Event;
+import dev.reprise.proto.JobState;
+import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.TaskFailed;
+import dev.reprise.proto.TaskSucceeded;
+import dev.reprise.state.Attempt;
+import dev.reprise.state.Events;
+import dev.reprise.state.Stage;
+import dev.reprise.state.Task;
+
+/** How attempts end, and what that means for their tasks. */
+record AttemptRules(Decision decision) {
+  void succeed(Attempt attempt, ByteString result, CounterValues counters) {
+    AttemptSucceeded.Builder succeeded = AttemptSucceeded.newBuilder().setAttempt(attempt.id());
+    if (counters.getIdsCount() > 0) {
+      succeeded.setCounters(counters);
+    }
+    decision.emit(Event.newBuilder().setAttemptSucceeded(succeeded));
+    if (!attempt.isCleanup()) {
+      decision.emit(
+          Event.newBuilder()
+              .setTaskSucceeded(
+                  TaskSucceeded.newBuilder()
+                      .setAttempt(attempt.id())
+                      .setNode(attempt.node())
+                      .setResult(result)));
+    }
+  }
+
+  void fail(Attempt attempt, String reason, boolean forbidsRetry) {
+    decision.emit(
+        Event.newBuilder()
+            .setAttemptFailed(
+                AttemptFailed.newBuilder().setAttempt(attempt.id()).setReason(reason)));
+    if (!attempt.isCleanup()) {
+      failTaskIfSpent(attempt.task(), reason, forbidsRetry);
+    }
+  }
+
+  /** Gives a running attempt its verdict from outside. Only its worker's exit can stop it. */
+  void interrupt(Attempt attempt, boolean blamed, String reason) {
+    end(attempt, blamed, reason);
+    new WorkerRules(decision)
+        .retire(attempt.worker(), Events.describe(attempt.id()) + " must stop");
+  }
+
+  void end(Attempt attempt, boolean blamed, String reason) {
+    if (blamed) {
+      fail(attempt, reason, false);
+    } else {
+      decision.emit(
+          Event.newBuilder()
+              .setAttemptKilled(
+                  AttemptKilled.newBuilder().setAttempt(attempt.id()).setReason(reason)));
+    }
+  }
+
+  void stopped(Attempt attempt, Evidence evidence) {
+    boolean needsCleanup =
+        evidence != Evidence.REPORTED
+            && attempt.stage().spec().getCleansUp()
+            && !attempt.isCleanup()
+            && !attempt.stage().job().isCleanupAbandoned();
+    decision.emit(
+        Event.newBuilder()
+            .setAttemptStopped(
+                AttemptStopped.newBuilder()
+                    .setAttempt(attempt.id())
+                    .setEvidence(evidence)
+                    .setNeedsCleanup(needsCleanup)));
+  }
+
+  void failTaskIfSpent(Task task, String lastFailure, boolean forbidsRetry) {
+    Stage stage = task.stage();
+    if (!forbidsRetry && task.failures() < stage.spec().getMaxAttempts()) {
+      return;
+    }
+    String name =
+        stage.role() == StageSpec.Role.WORK
+            ? stage.name() + " task " + task.index()
+            : "the job's " + stage.name();
+    String times = task.failures() > 1 ? " " + task.failures() + " times" : "";
+    String reason = name + " failed" + times + ": " + lastFailure;
+    decision.emit(
+        Event.newBuilder()
+            .setTaskFailed(TaskFailed.newBuilder().setTask(task.id()).setReason(reason)));
+    if (stage.role() != StageSpec.Role.WORK
+        || stage.failedTasks() > stage.spec().getToleratedFailures()) {
+      new JobRules(decision).stop(stage.job(), JobState.FAILED, reason);
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package dev.reprise.decide;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.PoolSpec;
+import dev.reprise.proto.StageSpec.Role;
+import dev.reprise.state.Job;
+import dev.reprise.state.Stage;
+import dev.reprise.state.State;
+import dev.reprise.state.Workers;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What jobs could start now, and how many workers that calls for. */
+public final class Backlog {
+  /** How many workers a pool should have, counting those that it has. */
+  public record Demand(String job, PoolSpec pool, int workers) {}
+
+  private Backlog() {}
+
+  /** One entry for each pool that should have workers, naming the first job that needs it. */
+  public static List<Demand> demand(State state) {
+    Map<String, Demand> waiting = new LinkedHashMap<>();
+    for (Job job : state.activeJobs()) {
+      int[] startable = startable(job);
+      for (PoolSpec pool : job.spec().getPoolsList()) {
+        waiting.merge(
+            pool.getName(),
+            new Demand(job.id(), pool, waitingIn(pool.getName(), job, startable)),
+            (first, next) ->
+                new Demand(first.job(), first.pool(), first.workers() + next.workers()));
+      }
+    }
+    List<Demand> demand = new ArrayList<>();
+    for (Demand tasks : waiting.values()) {
+      Workers.Pool pool = state.workers().pool(tasks.pool().getName());
+      int wanted = pool.takenCount() + tasks.workers();
+      if (state.workers().failedStarts(tasks.pool().getName()) >= WorkerRules.MAX_FAILED_STARTS) {
+        // A suspect pool grows by one worker at a time.
+        wanted = Math.min(wanted, pool.size() + (pool.starting().isEmpty() ? 1 : 0));
+      }
+      if (wanted > 0) {
+        demand.add(new Demand(tasks.job(), tasks.pool(), wanted));
+      }
+    }
+    return demand;
+  }
+
+  private static int waitingIn(String pool, Job job, int[] startable) {
+    Stage setup = job.stage(Role.SETUP);
+    boolean settingUp = setup != null && !setup.isComplete() && !job.hasVerdict();
+    int now = cleansUpIn(pool, job) ? 1 : 0;
+    int afterSetup = 0;
+    for (int index = 0; index < startable.length; index++) {
+      Stage stage = job.stages().get(index);
+      if (stage.spec().getPool().equals(pool)) {
+        now += startable[index];
+        if (settingUp && stage.role() == Role.WORK && stage.inputs().isEmpty()) {
+          afterSetup += withinLimit(stage);
+        }
+      }
+    }
+    // Workers start while the job is set up; the one that sets it up will be among them.
+    boolean sharesPool = setup != null && setup.spec().getPool().equals(pool);
+    return now + Math.max(0, afterSetup - (sharesPool ? 1 : 0));
+  }
+
+  /**
+   * How many attempts each stage could start. A consumer that would only wait for its input gets
+   * none while an earlier stage could use the slot.
+   */
+  static int[] startable(Job job) {
+    List<Stage> stages = job.stages();
+    int[] startable = new int[stages.size()];
+    boolean earlierWaits = false;
+    for (int index = 0; index < startable.length; index++) {
+      Stage stage = stages.get(index);
+      if (stage.isOpen() && mayRun(stage) && !(earlierWaits && lacksInput(stage))) {
+        startable[index] = withinLimit(stage);
+        earlierWaits |= startable[index] > 0;
+      }
+    }
+    return startable;
+  }
+
+  /** Whether the job has, or may come to have, something to start in the pool. */
+  static boolean needs(Job job, String pool) {
+    if (job.isFinished() || job.isCleanupAbandoned()) {
+      return false;
+    }
+    for (Stage stage : job.stages()) {
+      if (stage.spec().getPool().equals(pool)
+          && ((mayRun(stage) && stage.unfinishedTasks() > 0) || !stage.attempts().isEmpty())) {
+        return true;
+      }
+    }
+    return cleansUpIn(pool, job);
+  }
+
+  static String poolOf(Job job, AttemptId cleanup) {
+    return requireNonNull(job.stage(cleanup.getStage())).spec().getPool();
+  }
+
+  private static boolean cleansUpIn(String pool, Job job) {
+    for (AttemptId cleanup : job.cleanups()) {
+      if (poolOf(job, cleanup).equals(pool)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean mayRun(Stage stage) {
+    Job job = stage.job();
+    return !job.isFinished()
+        && !job.isCleanupAbandoned()
+        && job.hasVerdict() == (stage.role() == Role.ABORT);
+  }
+
+  private static boolean lacksInput(Stage stage) {
+    for (Stage.Link link : stage.inputs()) {
+      if (!link.isOneToOne() && !link.producer().isComplete()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static int withinLimit(Stage stage) {
+    int limit = stage.spec().getRunningLimit();
+    return limit <= 0
+        ? stage.readyCount()
+        : Math.min(stage.readyCount(), limit - stage.runningAttempts());
+  }
+}

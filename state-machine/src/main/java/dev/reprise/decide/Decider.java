@@ -1,0 +1,49 @@
+package dev.reprise.decide;
+
+import dev.reprise.proto.Command;
+import dev.reprise.state.Job;
+import dev.reprise.state.State;
+
+/** Answers a command, then takes every step that the new state allows. */
+public final class Decider {
+  private Decider() {}
+
+  /** Decides, and leaves the state with the decision's events applied. */
+  public static Decision decide(State state, Command command, Policy policy, long now) {
+    Decision decision = new Decision(state, policy, now);
+    answer(decision, command).run();
+    if (!decision.events().isEmpty()) {
+      JobRules jobs = new JobRules(decision);
+      for (Job job : state.activeJobs()) {
+        jobs.advance(job);
+      }
+      new Placement(decision).place();
+      new WorkerRules(decision).dismissUnneeded();
+    }
+    return decision;
+  }
+
+  private static Runnable answer(Decision decision, Command command) {
+    JobRules jobs = new JobRules(decision);
+    WorkerRules workers = new WorkerRules(decision);
+    return switch (command.getKindCase()) {
+      case START_MASTER -> () -> jobs.startMaster(command.getStartMaster());
+      case TICK -> new Timeouts(decision)::tick;
+      case SUBMIT_JOB -> () -> jobs.submit(command.getSubmitJob());
+      case KILL_JOB -> () -> jobs.kill(command.getKillJob());
+      case RECORD_ARCHIVE -> () -> jobs.archive(command.getRecordArchive());
+      case RECORD_LAUNCH -> () -> workers.launched(command.getRecordLaunch());
+      case ATTACH_WORKER -> () -> workers.attach(command.getAttachWorker());
+      case WORKER_REPORT -> () -> new ReportRules(decision).read(command.getWorkerReport());
+      case DETACH_WORKER -> () -> workers.detach(command.getDetachWorker());
+      case RECORD_EXIT -> () -> workers.exited(command.getRecordExit());
+      case RECORD_NODE_LOSS ->
+          () -> new OutputRules(decision).nodeLost(command.getRecordNodeLoss().getNode());
+      case REFUSE_POOL ->
+          () ->
+              jobs.giveUpPool(
+                  command.getRefusePool().getPool(), command.getRefusePool().getReason());
+      case KIND_NOT_SET -> () -> decision.refuse("the command is unknown");
+    };
+  }
+}

@@ -1,0 +1,89 @@
+package dev.reprise.decide;
+
+import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.Event;
+import dev.reprise.proto.StageSnapshot.TaskState;
+import dev.reprise.proto.TaskReopened;
+import dev.reprise.proto.TaskRestored;
+import dev.reprise.state.Attempt;
+import dev.reprise.state.Events;
+import dev.reprise.state.Job;
+import dev.reprise.state.Stage;
+import dev.reprise.state.Task;
+
+/** Output that lives on a node is made again if it is lost, but only while it is needed. */
+record OutputRules(Decision decision) {
+  void nodeLost(String node) {
+    for (Job job : decision.state().activeJobs()) {
+      // Consumers first: reopening one makes its own input needed again.
+      for (int index = job.stages().size() - 1; index >= 0; index--) {
+        for (Task task : job.stages().get(index).tasks()) {
+          Task.Output output = task.output();
+          if (output != null && output.node().equals(node) && canReopen(task)) {
+            reopen(task, "its node " + node + " was lost", false);
+          }
+        }
+      }
+    }
+  }
+
+  /** Complaints about any but the present output are stale, so each output is remade once. */
+  void unreadable(AttemptId producer, Attempt reader) {
+    Task task = decision.state().task(producer);
+    Task.Output output = task == null ? null : task.output();
+    if (task != null
+        && output != null
+        && output.attempt() == producer.getNumber()
+        && canReopen(task)) {
+      String reason =
+          Events.describe(reader.id()) + " could not fetch its output from " + output.node();
+      reopen(task, reason, true);
+      new AttemptRules(decision).failTaskIfSpent(task, reason, false);
+    }
+  }
+
+  /** A rerun that was granted the commit may have replaced what the first run committed. */
+  void restoreUnneeded(Stage stage) {
+    if (stage.outputs().stream().anyMatch(link -> !link.isOneToOne() && isRead(link, 0))) {
+      return;
+    }
+    for (Task task : stage.reopenedTasks()) {
+      if (!task.wasGranted() && !isNeeded(task)) {
+        for (Attempt attempt : task.attempts()) {
+          if (attempt.isRunning() && !attempt.isCleanup()) {
+            new AttemptRules(decision).interrupt(attempt, false, "its output is no longer needed");
+          }
+        }
+        decision.emit(
+            Event.newBuilder().setTaskRestored(TaskRestored.newBuilder().setTask(task.id())));
+      }
+    }
+  }
+
+  private void reopen(Task task, String reason, boolean countsAsFailure) {
+    decision.emit(
+        Event.newBuilder()
+            .setTaskReopened(
+                TaskReopened.newBuilder()
+                    .setTask(task.id())
+                    .setReason(reason)
+                    .setCountsAsFailure(countsAsFailure)));
+  }
+
+  private static boolean canReopen(Task task) {
+    return task.state() == TaskState.SUCCEEDED
+        && !task.stage().job().hasVerdict()
+        && isNeeded(task);
+  }
+
+  private static boolean isNeeded(Task task) {
+    return task.stage().outputs().stream().anyMatch(link -> isRead(link, task.index()));
+  }
+
+  private static boolean isRead(Stage.Link link, int producer) {
+    return link.edge().getReadsNodeData()
+        && (link.isOneToOne()
+            ? link.consumer().task(producer).isOpen()
+            : link.consumer().unfinishedTasks() > 0);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.reprise.decide;
+
+import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.AttemptStarted;
+import dev.reprise.proto.AttemptStarted.Reason;
+import dev.reprise.proto.Event;
+import dev.reprise.proto.JobStarted;
+import dev.reprise.proto.JobState;
+import dev.reprise.state.Job;
+import dev.reprise.state.Stage;
+import dev.reprise.state.Task;
+import dev.reprise.state.Worker;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Puts waiting work on free workers: older jobs first, then clean-ups, then earlier stages. */
+record Placement(Decision decision) {
+  /**
+   * Each master numbers attempts from a thousand of its own, as Hadoop's does, so that a start
+   * which was acted on and then lost in a power cut cannot share its number with a later one.
+   */
+  private static final int NUMBERS_PER_MASTER = 1_000;
+
+  void place() {
+    for (Job job : decision.state().activeJobs()) {
+      for (AttemptId cleanup : List.copyOf(job.cleanups())) {
+        Worker worker = freeWorker(Backlog.poolOf(job, cleanup));
+        if (worker != null) {
+          decision.emit(started(cleanup, worker, Reason.CLEANUP));
+        }
+      }
+      while (startOne(job)) {
+        // Each start can unblock a later stage, so the backlog is read again.
+      }
+    }
+  }
+
+  private boolean startOne(Job job) {
+    int[] startable = Backlog.startable(job);
+    for (int index = 0; index < startable.length; index++) {
+      Stage stage = job.stages().get(index);
+      Worker worker = startable[index] > 0 ? freeWorker(stage.spec().getPool()) : null;
+      if (worker != null) {
+        start(stage.firstReady(), worker);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void start(Task task, Worker worker) {
+    Job job = task.stage().job();
+    if (job.state() == JobState.PENDING) {
+      decision.emit(Event.newBuilder().setJobStarted(JobStarted.newBuilder().setJob(job.id())));
+    }
+    int first = job.resumes() * NUMBERS_PER_MASTER;
+    int number = Math.max(first, task.nextNumber());
+    Reason reason =
+        task.output() != null
+            ? Reason.OUTPUT_LOST
+            : task.nextNumber() > 0 ? Reason.RETRY : Reason.FIRST;
+    Event.Builder started = started(task.attemptId(number), worker, reason);
+    if (number < first + NUMBERS_PER_MASTER) {
+      decision.emit(started);
+    } else {
+      decision.emitAndSync(started);
+    }
+  }
+
+  private static Event.Builder started(AttemptId attempt, Worker worker, Reason reason) {
+    return Event.newBuilder()
+        .setAttemptStarted(
+            AttemptStarted.newBuilder()
+                .setAttempt(attempt)
+                .setWorker(worker.id())
+                .setNode(worker.node())
+                .setReason(reason));
+  }
+
+  private @Nullable Worker freeWorker(String pool) {
+    Iterator<Worker> free = decision.state().workers().pool(pool).free().iterator();
+    return free.hasNext() ? free.next() : null;
+  }
+}

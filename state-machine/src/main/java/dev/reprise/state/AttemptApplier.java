@@ -1,0 +1,124 @@
+package dev.reprise.state;
+
+import static dev.reprise.state.Applier.check;
+import static dev.reprise.state.Applier.known;
+
+import dev.reprise.proto.AttemptAdopted;
+import dev.reprise.proto.AttemptFailed;
+import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.AttemptKilled;
+import dev.reprise.proto.AttemptProgressed;
+import dev.reprise.proto.AttemptStarted;
+import dev.reprise.proto.AttemptStopped;
+import dev.reprise.proto.AttemptSucceeded;
+import dev.reprise.proto.CommitGranted;
+import java.util.function.Consumer;
+
+/**
+ * The transitions of attempts. Their workers may be unknown: lost, or left out of a stream that
+ * holds one job's events alone.
+ */
+record AttemptApplier(State state) {
+  void apply(AttemptStarted event) {
+    AttemptId id = event.getAttempt();
+    Task task = known(state.task(id), id);
+    if (id.getCleanup()) {
+      check(task.stage().job().cleanups.remove(id), "no such clean-up is due");
+    } else {
+      check(task.isOpen() && task.stage().open, "the task is not open");
+      check(id.getNumber() >= task.nextNumber, "its number has been used");
+      task.nextNumber = id.getNumber() + 1;
+    }
+    Attempt attempt = new Attempt(id, task, event.getWorker(), event.getNode(), state.position);
+    attempt.followsGrant = task.granted;
+    attempt.since = state.activeTime();
+    attempt.countersSince = attempt.since;
+    add(attempt);
+  }
+
+  void add(Attempt attempt) {
+    attempt.task().add(attempt);
+    changeWorker(attempt, worker -> worker.attempts.add(attempt));
+  }
+
+  void apply(AttemptAdopted event) {
+    running(event.getAttempt()).awaitsAdoption = false;
+  }
+
+  void apply(AttemptProgressed event) {
+    Attempt attempt = running(event.getAttempt());
+    attempt.beats = event.getBeats();
+    attempt.progress = event.getProgress();
+    attempt.since = state.activeTime();
+    if (event.hasCounters()) {
+      attempt.countersSince = attempt.since;
+    }
+  }
+
+  void apply(CommitGranted event) {
+    Attempt attempt = running(event.getAttempt());
+    check(attempt.task().grantHolder() == null, "another attempt holds the grant");
+    attempt.leaseMillis = event.getLeaseMillis();
+    attempt.since = state.activeTime();
+    attempt.task().granted = true;
+  }
+
+  void apply(AttemptSucceeded event) {
+    Attempt attempt = end(event.getAttempt());
+    remove(attempt);
+    if (!attempt.isCleanup()) {
+      attempt.stage().succeededAttempts++;
+    }
+  }
+
+  void apply(AttemptFailed event) {
+    Attempt attempt = end(event.getAttempt());
+    if (!attempt.isCleanup()) {
+      attempt.stage().failedAttempts++;
+      attempt.task().failures++;
+    }
+  }
+
+  void apply(AttemptKilled event) {
+    Attempt attempt = end(event.getAttempt());
+    if (!attempt.isCleanup()) {
+      attempt.stage().killedAttempts++;
+    }
+  }
+
+  void apply(AttemptStopped event) {
+    Attempt attempt = known(state.attempt(event.getAttempt()), event.getAttempt());
+    check(!attempt.running, "the attempt has no verdict");
+    remove(attempt);
+    if (event.getNeedsCleanup()) {
+      attempt.stage().job().cleanups.add(attempt.id().toBuilder().setCleanup(true).build());
+    }
+  }
+
+  private Attempt running(AttemptId id) {
+    Attempt attempt = known(state.attempt(id), id);
+    check(attempt.running, "the attempt has a verdict already");
+    return attempt;
+  }
+
+  private Attempt end(AttemptId id) {
+    Attempt attempt = running(id);
+    attempt.task().end(attempt);
+    attempt.since = state.activeTime();
+    changeWorker(attempt, worker -> worker.since = attempt.since);
+    return attempt;
+  }
+
+  private void remove(Attempt attempt) {
+    attempt.task().remove(attempt);
+    changeWorker(attempt, worker -> worker.attempts.remove(attempt));
+  }
+
+  private void changeWorker(Attempt attempt, Consumer<Worker> change) {
+    Worker worker = state.workers.get(attempt.worker());
+    if (worker != null) {
+      change.accept(worker);
+      state.workers.put(worker);
+    }
+  }
+}

@@ -1,0 +1,186 @@
+package dev.reprise.state;
+
+import dev.reprise.proto.Edge;
+import dev.reprise.proto.StageSpec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The tasks of one stage, with the indexes that keep decisions cheap however many there are. */
+public final class Stage {
+  /** An edge, with its two ends found. */
+  public record Link(Stage producer, Stage consumer, Edge edge) {
+    public boolean isOneToOne() {
+      return edge.getKind() == Edge.Kind.ONE_TO_ONE;
+    }
+  }
+
+  private final Job job;
+  private final List<Link> inputs = new ArrayList<>();
+  private final List<Link> outputs = new ArrayList<>();
+  private final BitSet ready = new BitSet();
+  private final BitSet reopened = new BitSet();
+  private StageSpec spec;
+  private Task[] tasks;
+  private int readyCount;
+  private int noneReadyBefore;
+  private List<Task> changes = new ArrayList<>();
+  final Set<Attempt> attempts = new LinkedHashSet<>();
+  boolean open;
+  int succeededTasks;
+  int failedTasks;
+  int runningAttempts;
+  int succeededAttempts;
+  int failedAttempts;
+  int killedAttempts;
+
+  Stage(Job job, StageSpec spec, int taskCount) {
+    this.job = job;
+    this.spec = spec;
+    for (Edge edge : spec.getInputsList()) {
+      Link link = new Link(Applier.known(job.stage(edge.getFrom()), edge.getFrom()), this, edge);
+      inputs.add(link);
+      link.producer().outputs.add(link);
+    }
+    tasks = new Task[taskCount];
+    for (int index = 0; index < taskCount; index++) {
+      tasks[index] = new Task(this, index);
+      reindex(tasks[index]);
+    }
+  }
+
+  public Job job() {
+    return job;
+  }
+
+  public StageSpec spec() {
+    return spec;
+  }
+
+  public String name() {
+    return spec.getName();
+  }
+
+  public StageSpec.Role role() {
+    return spec.getRole();
+  }
+
+  public List<Link> inputs() {
+    return Collections.unmodifiableList(inputs);
+  }
+
+  public List<Link> outputs() {
+    return Collections.unmodifiableList(outputs);
+  }
+
+  public boolean hasTask(int index) {
+    return index >= 0 && index < tasks.length;
+  }
+
+  public Task task(int index) {
+    return tasks[index];
+  }
+
+  public List<Task> tasks() {
+    return Collections.unmodifiableList(Arrays.asList(tasks));
+  }
+
+  /** Whether its tasks may be started. */
+  public boolean isOpen() {
+    return open;
+  }
+
+  public int unfinishedTasks() {
+    return spec.getTasks() - succeededTasks - failedTasks;
+  }
+
+  public boolean isComplete() {
+    return open && unfinishedTasks() == 0;
+  }
+
+  public int succeededTasks() {
+    return succeededTasks;
+  }
+
+  public int failedTasks() {
+    return failedTasks;
+  }
+
+  /** The attempts that may still act, clean-ups included. */
+  public Collection<Attempt> attempts() {
+    return Collections.unmodifiableCollection(attempts);
+  }
+
+  /** Not counting clean-ups. */
+  public int runningAttempts() {
+    return runningAttempts;
+  }
+
+  /** How many tasks lack an attempt and have their one-to-one inputs. */
+  public int readyCount() {
+    return readyCount;
+  }
+
+  /** The lowest ready task, which puts retries before first attempts. */
+  public Task firstReady() {
+    noneReadyBefore = ready.nextSetBit(noneReadyBefore);
+    return tasks[noneReadyBefore];
+  }
+
+  /** The tasks that have succeeded once and are being run again. */
+  public List<Task> reopenedTasks() {
+    return reopened.isEmpty() ? List.of() : reopened.stream().mapToObj(this::task).toList();
+  }
+
+  /**
+   * The tasks whose outcome has changed, oldest change first. It only grows, so a reader can keep
+   * its place; but another master may list the same tasks in another order.
+   */
+  public List<Task> changes() {
+    return Collections.unmodifiableList(changes);
+  }
+
+  void outcomeChanged(Task task) {
+    changes.add(task);
+    reindex(task);
+    for (Link link : outputs) {
+      if (link.isOneToOne()) {
+        link.consumer().reindex(link.consumer().task(task.index()));
+      }
+    }
+  }
+
+  void reindex(Task task) {
+    int index = task.index();
+    reopened.set(index, task.isOpen() && task.output != null);
+    boolean isReady = task.isOpen() && !task.isRunning() && hasOneToOneInputs(index);
+    if (isReady != ready.get(index)) {
+      ready.set(index, isReady);
+      readyCount += isReady ? 1 : -1;
+      noneReadyBefore = Math.min(noneReadyBefore, index);
+    }
+  }
+
+  private boolean hasOneToOneInputs(int index) {
+    for (Link link : inputs) {
+      if (link.isOneToOne() && link.producer().task(index).isOpen()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void dropTasks() {
+    spec = spec.toBuilder().clearTaskPayloads().build();
+    tasks = new Task[0];
+    changes = new ArrayList<>();
+    ready.clear();
+    reopened.clear();
+    readyCount = 0;
+  }
+}

@@ -1,0 +1,86 @@
+package dev.reprise.state;
+
+import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.Event;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** All jobs and workers after some event. Not safe for concurrent use. */
+public final class State {
+  final Map<String, Job> jobs = new LinkedHashMap<>();
+  final Set<Job> activeJobs = new LinkedHashSet<>();
+  final Workers workers = new Workers();
+  long position;
+  long time;
+  long pausedMillis;
+  long lastTick;
+  long masterPosition;
+
+  /**
+   * Records a fact. Consults no setting, so that a new policy cannot change an old history.
+   *
+   * @throws IllegalStateException if the event cannot follow those before it
+   */
+  public void apply(Event event) {
+    Applier.apply(this, event);
+  }
+
+  /** The position of the last event, or zero. */
+  public long position() {
+    return position;
+  }
+
+  public long time() {
+    return time;
+  }
+
+  /** The clock of all timeouts and leases. It stands still while no master is at work. */
+  public long activeTime() {
+    return time - pausedMillis;
+  }
+
+  /** When the master last ticked, or began to have something to time. */
+  public long lastTick() {
+    return lastTick;
+  }
+
+  public @Nullable Job job(String id) {
+    return jobs.get(id);
+  }
+
+  /** In order of submission. */
+  public Collection<Job> jobs() {
+    return Collections.unmodifiableCollection(jobs.values());
+  }
+
+  /** The jobs that are not yet archived, in order of submission. */
+  public Collection<Job> activeJobs() {
+    return Collections.unmodifiableCollection(activeJobs);
+  }
+
+  /** The attempt, until it has succeeded or stopped. */
+  public @Nullable Attempt attempt(AttemptId id) {
+    Task task = task(id);
+    return task == null ? null : task.attempt(id.getNumber(), id.getCleanup());
+  }
+
+  public @Nullable Task task(AttemptId id) {
+    Job job = jobs.get(id.getJob());
+    Stage stage = job == null ? null : job.stage(id.getStage());
+    return stage == null || !stage.hasTask(id.getTask()) ? null : stage.task(id.getTask());
+  }
+
+  public Workers workers() {
+    return workers;
+  }
+
+  /** Whether there is nothing that could time out. */
+  public boolean isIdle() {
+    return activeJobs.isEmpty() && workers.all().isEmpty();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.reprise.state;
+
+import dev.reprise.proto.AttemptCounts;
+import dev.reprise.proto.JobSummary;
+import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.StageSummary;
+import dev.reprise.proto.Summary;
+
+/** State in a few figures, for people and scripts. */
+public final class Summaries {
+  private Summaries() {}
+
+  public static Summary of(State state) {
+    Summary.Builder summary = Summary.newBuilder().setPosition(state.position).setTime(state.time);
+    state.jobs().forEach(job -> summary.addJobs(of(job)));
+    return summary.build();
+  }
+
+  public static JobSummary of(Job job) {
+    JobSummary.Builder summary =
+        JobSummary.newBuilder()
+            .setId(job.id())
+            .setName(job.spec.getName())
+            .setState(job.state)
+            .setReason(job.waitingFor.isEmpty() ? job.reason : "waiting for " + job.waitingFor)
+            .setMasterRestarts(job.resumes);
+    AttemptCounts.Builder attempts = AttemptCounts.newBuilder();
+    for (Stage stage : job.stages()) {
+      if (stage.role() == StageSpec.Role.WORK) {
+        summary.addStages(
+            StageSummary.newBuilder()
+                .setName(stage.name())
+                .setTasks(stage.spec().getTasks())
+                .setSucceeded(stage.succeededTasks)
+                .setFailed(stage.failedTasks));
+        attempts.mergeFrom(plus(attempts.build(), attemptsOf(stage)));
+      }
+    }
+    return summary.setAttempts(attempts).build();
+  }
+
+  public static AttemptCounts attemptsOf(Stage stage) {
+    return AttemptCounts.newBuilder()
+        .setSucceeded(stage.succeededAttempts)
+        .setFailed(stage.failedAttempts)
+        .setKilled(stage.killedAttempts)
+        .setRunning(stage.runningAttempts)
+        .build();
+  }
+
+  /** From 0 to 1. Failed tasks count only where the job tolerates them. */
+  public static float progressOf(Stage stage) {
+    int tasks = stage.spec().getTasks();
+    if (tasks == 0) {
+      return stage.open ? 1 : 0;
+    }
+    double done =
+        stage.succeededTasks + Math.min(stage.failedTasks, stage.spec().getToleratedFailures());
+    for (Attempt attempt : stage.attempts) {
+      if (attempt.running && !attempt.isCleanup()) {
+        done += attempt.progress;
+      }
+    }
+    return (float) Math.min(1, done / tasks);
+  }
+
+  private static AttemptCounts plus(AttemptCounts left, AttemptCounts right) {
+    return AttemptCounts.newBuilder()
+        .setSucceeded(left.getSucceeded() + right.getSucceeded())
+        .setFailed(left.getFailed() + right.getFailed())
+        .setKilled(left.getKilled() + right.getKilled())
+        .setRunning(left.getRunning() + right.getRunning())
+        .build();
+  }
+}

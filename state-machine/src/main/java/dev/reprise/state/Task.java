@@ -1,0 +1,156 @@
+package dev.reprise.state;
+
+import com.google.protobuf.ByteString;
+import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.StageSnapshot.TaskState;
+import dev.reprise.proto.TaskId;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One unit of work, and its attempts that may still act. */
+public final class Task {
+  /** What a succeeded attempt left, and where. */
+  public record Output(int attempt, String node, ByteString result) {}
+
+  private final Stage stage;
+  private final int index;
+  TaskState state = TaskState.OPEN;
+  List<Attempt> attempts = List.of();
+  int nextNumber;
+  int failures;
+  boolean granted;
+  @Nullable Output output;
+
+  Task(Stage stage, int index) {
+    this.stage = stage;
+    this.index = index;
+  }
+
+  public Stage stage() {
+    return stage;
+  }
+
+  public int index() {
+    return index;
+  }
+
+  public TaskId id() {
+    return TaskId.newBuilder()
+        .setJob(stage.job().id())
+        .setStage(stage.name())
+        .setTask(index)
+        .build();
+  }
+
+  public AttemptId attemptId(int number) {
+    return AttemptId.newBuilder()
+        .setJob(stage.job().id())
+        .setStage(stage.name())
+        .setTask(index)
+        .setNumber(number)
+        .build();
+  }
+
+  public TaskState state() {
+    return state;
+  }
+
+  /** Whether it has neither succeeded nor failed, or has been reopened. */
+  public boolean isOpen() {
+    return state == TaskState.OPEN;
+  }
+
+  public boolean isRunning() {
+    for (Attempt attempt : attempts) {
+      if (attempt.running && !attempt.isCleanup()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public List<Attempt> attempts() {
+    return attempts;
+  }
+
+  public @Nullable Attempt attempt(int number, boolean cleanup) {
+    for (Attempt attempt : attempts) {
+      if (attempt.id().getNumber() == number && attempt.isCleanup() == cleanup) {
+        return attempt;
+      }
+    }
+    return null;
+  }
+
+  /** The attempt that may be committing, even if it has been failed or killed. */
+  public @Nullable Attempt grantHolder() {
+    for (Attempt attempt : attempts) {
+      if (attempt.holdsGrant()) {
+        return attempt;
+      }
+    }
+    return null;
+  }
+
+  /** Whether any attempt has been granted the commit since the task was last opened. */
+  public boolean wasGranted() {
+    return granted;
+  }
+
+  /** Higher than the number of every attempt so far. */
+  public int nextNumber() {
+    return nextNumber;
+  }
+
+  public int failures() {
+    return failures;
+  }
+
+  /** Of its latest success, even if it has been reopened since. */
+  public @Nullable Output output() {
+    return output;
+  }
+
+  void moveTo(TaskState next) {
+    count(-1);
+    state = next;
+    count(1);
+    stage.outcomeChanged(this);
+  }
+
+  private void count(int change) {
+    if (state == TaskState.SUCCEEDED) {
+      stage.succeededTasks += change;
+    } else if (state == TaskState.FAILED) {
+      stage.failedTasks += change;
+    }
+  }
+
+  void add(Attempt attempt) {
+    List<Attempt> more = new ArrayList<>(attempts);
+    more.add(attempt);
+    attempts = List.copyOf(more);
+    stage.attempts.add(attempt);
+    if (attempt.running && !attempt.isCleanup()) {
+      stage.runningAttempts++;
+    }
+    stage.reindex(this);
+  }
+
+  void end(Attempt attempt) {
+    attempt.running = false;
+    attempt.awaitsAdoption = false;
+    if (!attempt.isCleanup()) {
+      stage.runningAttempts--;
+    }
+    stage.reindex(this);
+  }
+
+  void remove(Attempt attempt) {
+    List<Attempt> fewer = new ArrayList<>(attempts);
+    fewer.remove(attempt);
+    attempts = List.copyOf(fewer);
+    stage.attempts.remove(attempt);
+  }
+}

@@ -1,0 +1,114 @@
+package dev.reprise.yarn;
+
+import dev.reprise.engine.worker.Identity;
+import dev.reprise.engine.worker.MasterLocator;
+import dev.reprise.engine.worker.WorkerProcess;
+import dev.reprise.proto.PoolSpec;
+import dev.reprise.recovery.Folder;
+import dev.reprise.recovery.Rendezvous;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.security.PrivilegedExceptionAction;
+import java.time.Duration;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
+import org.jspecify.annotations.Nullable;
+
+/** The entry point of a worker in a container. */
+public final class YarnWorker {
+  private YarnWorker() {}
+
+  static Text secretAlias() {
+    return new Text("reprise.secret");
+  }
+
+  static List<String> command(
+      String jvmOptions, PoolSpec pool, Rendezvous.Address master, Staging staging)
+      throws IOException {
+    return Commands.java(
+        jvmOptions,
+        YarnWorker.class,
+        pool.getName(),
+        Long.toString(master.epoch()),
+        master.host(),
+        Integer.toString(master.port()),
+        staging.path().toString(),
+        Long.toString(Patience.withoutMaster(staging.conf()).toMillis()));
+  }
+
+  /** The arguments are those of {@link #command}. */
+  public static void main(String[] args) throws IOException, InterruptedException {
+    List<String> arguments = Commands.arguments(args);
+    Identity identity =
+        new Identity(
+            Commands.fromEnvironment(Environment.CONTAINER_ID),
+            Commands.thisNode(),
+            arguments.get(0),
+            1);
+    Rendezvous.Address first =
+        new Rendezvous.Address(
+            Long.parseLong(arguments.get(1)), arguments.get(2), Integer.parseInt(arguments.get(3)));
+    Credentials credentials = new Credentials();
+    try (DataInputStream tokens =
+        new DataInputStream(
+            new BufferedInputStream(
+                new FileInputStream(
+                    System.getenv(UserGroupInformation.HADOOP_TOKEN_FILE_LOCATION))))) {
+      credentials.readTokenStorageStream(tokens);
+    }
+    WorkerProcess.run(
+        identity,
+        credentials.getSecretKey(secretAlias()),
+        new Locator(first, arguments.get(4)),
+        Duration.ofMillis(Long.parseLong(arguments.get(5))));
+  }
+
+  /** Tries the master that launched the worker, and opens the file system only after that. */
+  private static final class Locator implements MasterLocator {
+    private final Rendezvous.Address first;
+    private final String staging;
+    private boolean triedFirst;
+    private @Nullable Folder journal;
+
+    Locator(Rendezvous.Address first, String staging) {
+      this.first = first;
+      this.staging = staging;
+    }
+
+    @Override
+    public Rendezvous.@Nullable Address find() throws IOException {
+      if (!triedFirst) {
+        triedFirst = true;
+        return first;
+      }
+      if (journal == null) {
+        Configuration conf = new Configuration();
+        conf.addResource(new Path(YarnFramework.CONF_FILE));
+        if (!UserGroupInformation.isInitialized()) {
+          UserGroupInformation.setConfiguration(conf);
+        }
+        UserGroupInformation user =
+            UserGroupInformation.createRemoteUser(Commands.fromEnvironment(Environment.USER));
+        user.addCredentials(UserGroupInformation.getLoginUser().getCredentials());
+        try {
+          // Under a user of its own, so that no task can close it.
+          journal =
+              user.doAs(
+                  (PrivilegedExceptionAction<Folder>)
+                      new Staging(new Path(staging), conf)::journal);
+        } catch (InterruptedException e) {
+          throw new InterruptedIOException();
+        }
+      }
+      return Rendezvous.find(journal);
+    }
+  }
+}
