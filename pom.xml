@@ -29,6 +29,7 @@
     <module>mapreduce</module>
     <module>cli</module>
     <module>bench</module>
+    <module>system-tests</module>
   </modules>
 
   <properties>
