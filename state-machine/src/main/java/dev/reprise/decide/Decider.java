@@ -1,8 +1,10 @@
 package dev.reprise.decide;
 
 import dev.reprise.proto.Command;
+import dev.reprise.proto.Event;
 import dev.reprise.state.Job;
 import dev.reprise.state.State;
+import java.util.function.Consumer;
 
 /** Answers a command, then takes every step that the new state allows. */
 public final class Decider {
@@ -10,7 +12,13 @@ public final class Decider {
 
   /** Decides, and leaves the state with the decision's events applied. */
   public static Decision decide(State state, Command command, Policy policy, long now) {
-    Decision decision = new Decision(state, policy, now);
+    return decide(state, command, policy, now, event -> {});
+  }
+
+  /** Lets an observer see the state after each single event. */
+  static Decision decide(
+      State state, Command command, Policy policy, long now, Consumer<Event> afterEach) {
+    Decision decision = new Decision(state, policy, now, afterEach);
     answer(decision, command).run();
     if (!decision.events().isEmpty()) {
       JobRules jobs = new JobRules(decision);

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * The events that follow from one command, to be stored whole or not at all. Each is applied as it
@@ -19,12 +20,14 @@ public final class Decision {
   private final State state;
   private final Policy policy;
   private final long time;
+  private final Consumer<Event> afterEach;
   private final List<Event> events = new ArrayList<>();
   private final Set<String> workers = new LinkedHashSet<>();
   private boolean needsSync;
   private String refusal = "";
 
-  Decision(State state, Policy policy, long now) {
+  Decision(State state, Policy policy, long now, Consumer<Event> afterEach) {
+    this.afterEach = afterEach;
     this.state = state;
     this.policy = policy;
     this.time = Math.max(now, state.time());
@@ -79,6 +82,7 @@ public final class Decision {
     }
     state.apply(event);
     events.add(event);
+    afterEach.accept(event);
   }
 
   void emitAndSync(Event.Builder kind) {

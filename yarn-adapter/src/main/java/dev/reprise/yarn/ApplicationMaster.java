@@ -37,6 +37,8 @@ import reactor.core.publisher.Mono;
 public final class ApplicationMaster {
   private static final Logger LOG = LoggerFactory.getLogger(ApplicationMaster.class);
 
+  private static final String BIND_HOST = "reprise.master.bind-host";
+
   private final ContainerId container =
       ContainerId.fromString(Commands.fromEnvironment(Environment.CONTAINER_ID));
   private final YarnFramework framework;
@@ -120,7 +122,7 @@ public final class ApplicationMaster {
             staging.journal(),
             java.nio.file.Path.of("store").toAbsolutePath(),
             host,
-            "0.0.0.0",
+            conf.getTrimmed(BIND_HOST, "0.0.0.0"),
             container + " on " + Commands.thisNode(),
             folder -> HadoopFolder.at(new Path(folder), conf));
     JobSummary outcome;
