@@ -90,6 +90,12 @@ record AttemptApplier(State state) {
     Attempt attempt = known(state.attempt(event.getAttempt()), event.getAttempt());
     check(!attempt.running, "the attempt has no verdict");
     remove(attempt);
+    if (attempt.holdsGrant()) {
+      // The others may have stood still only because they were waiting for the grant.
+      attempt.task().attempts().stream()
+          .filter(Attempt::isRunning)
+          .forEach(other -> other.since = state.activeTime());
+    }
     if (event.getNeedsCleanup()) {
       attempt.stage().job().cleanups.add(attempt.id().toBuilder().setCleanup(true).build());
     }

@@ -6,9 +6,7 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.RecordArchive;
 import dev.reprise.recovery.Excerpt;
 import java.io.IOException;
-import java.util.Iterator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,19 +40,7 @@ record Archiver(EventFeed feed, Master.Folders folders) {
                 feed.after(job.submitPosition() - 1)
                     .takeUntil(event -> event.getPosition() >= job.lastPosition()))
             .toStream();
-    Iterator<Event> events = stream.iterator();
-    try (EventCursor cursor =
-        new EventCursor() {
-          @Override
-          public @Nullable Event next() {
-            return events.hasNext() ? events.next() : null;
-          }
-
-          @Override
-          public void close() {
-            stream.close();
-          }
-        }) {
+    try (EventCursor cursor = EventCursor.of(stream)) {
       return Excerpt.write(folders.open(job.historyFolder()), job.id(), cursor);
     }
   }

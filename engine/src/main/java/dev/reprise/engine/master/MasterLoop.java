@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -75,7 +75,7 @@ public final class MasterLoop {
       Sinks.unsafe().many().unicast().onBackpressureBuffer();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
-  private final AtomicBoolean ticking = new AtomicBoolean();
+  private final AtomicInteger ticksSinceWrite = new AtomicInteger();
 
   public MasterLoop(Journal.Recovered recovered, String place, Setting setting, Effects effects) {
     this.journal = recovered.journal();
@@ -159,10 +159,15 @@ public final class MasterLoop {
 
   /** Ticks unless the last tick is still being written, so that timeouts pause during a stall. */
   public void tick() {
-    if (ticking.compareAndSet(false, true)) {
+    if (ticksSinceWrite.getAndIncrement() == 0) {
       Command tick = Command.newBuilder().setTick(Tick.getDefaultInstance()).build();
-      deliver(() -> decide(tick, null, refusal -> ticking.set(false)));
+      deliver(() -> decide(tick, null, refusal -> ticksSinceWrite.set(0)));
     }
+  }
+
+  /** Whether a tick has waited for the journal for more than a beat. */
+  public boolean isStalled() {
+    return ticksSinceWrite.get() > 1;
   }
 
   /** The lock makes many producers one. Mail that comes after the end is dropped. */

@@ -2,11 +2,11 @@ package dev.reprise.engine.master;
 
 import dev.reprise.engine.wire.Handshake;
 import dev.reprise.engine.wire.Line;
-import dev.reprise.engine.wire.Wire;
 import dev.reprise.proto.Command;
 import dev.reprise.proto.DetachWorker;
 import dev.reprise.proto.Follow;
 import dev.reprise.proto.FromMaster;
+import dev.reprise.proto.Ping;
 import dev.reprise.proto.Reply;
 import dev.reprise.proto.ToMaster;
 import io.netty.channel.ChannelOption;
@@ -65,7 +65,10 @@ final class MasterServer implements AutoCloseable {
             connection,
             ToMaster.parser(),
             new Handshake.Accepting(open.secret(), open.epoch()),
-            Wire.PING_DIALLER);
+            () ->
+                FromMaster.newBuilder()
+                    .setPing(Ping.newBuilder().setStalled(open.loop().isStalled()))
+                    .build());
     Caller caller = new Caller(line, open);
     lines.add(line);
     connection.onDispose(caller::gone);

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelFutureListener;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Flux;
@@ -32,7 +33,8 @@ public final class Line<I extends MessageLite> implements Peer {
   private final Sinks.Empty<Void> trusted = Sinks.empty();
   private volatile boolean handling;
 
-  public Line(Connection connection, Parser<I> parser, Handshake<I> handshake, MessageLite ping) {
+  public Line(
+      Connection connection, Parser<I> parser, Handshake<I> handshake, Supplier<MessageLite> ping) {
     this.connection = connection;
     this.channel = connection.channel();
     this.handshake = handshake;
@@ -98,12 +100,12 @@ public final class Line<I extends MessageLite> implements Peer {
   }
 
   /** Beats are counted, not seconds, so a process that wakes from a freeze blames nobody for it. */
-  private void beat(MessageLite ping) {
+  private void beat(Supplier<MessageLite> ping) {
     if (!handling && ++decoder.silentBeats > Wire.SILENT_BEATS) {
       LOG.info("The line to {} has fallen silent", channel.remoteAddress());
       hangUp();
     } else if (handshake.isDone()) {
-      send(ping);
+      send(ping.get());
     }
   }
 }

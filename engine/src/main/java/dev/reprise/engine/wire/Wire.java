@@ -1,7 +1,6 @@
 package dev.reprise.engine.wire;
 
 import com.google.protobuf.MessageLite;
-import dev.reprise.proto.FromMaster;
 import dev.reprise.proto.Ping;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.state.JobSpecs;
@@ -19,8 +18,6 @@ public final class Wire {
 
   public static final ToMaster PING_MASTER =
       ToMaster.newBuilder().setPing(Ping.getDefaultInstance()).build();
-  public static final FromMaster PING_DIALLER =
-      FromMaster.newBuilder().setPing(Ping.getDefaultInstance()).build();
 
   /** The largest message is the event that holds a job's description. */
   private static final int MAX_FRAME = JobSpecs.MAX_BYTES + (1 << 20);

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
@@ -98,7 +99,7 @@ public final class WorkerProcess implements WorkerCore.Host {
         Rendezvous.Address address = locator.find();
         if (address != null) {
           Connection connection = client.host(address.host()).port(address.port()).connectNow();
-          if (serve(connection, core, secret, prepared)) {
+          if (serve(connection, core, secret, locator, prepared)) {
             LOG.info(
                 "The line to the master of epoch {} has ended; looking for a master",
                 address.epoch());
@@ -118,20 +119,49 @@ public final class WorkerProcess implements WorkerCore.Host {
 
   /** Returns when the line has ended, and says whether a master was on it. */
   private static boolean serve(
-      Connection connection, WorkerCore core, byte[] secret, CompletableFuture<Void> prepared) {
+      Connection connection,
+      WorkerCore core,
+      byte[] secret,
+      MasterLocator locator,
+      CompletableFuture<Void> prepared)
+      throws InterruptedException {
     Handshake.Dialling handshake = new Handshake.Dialling(secret);
     Line<FromMaster> line =
-        new Line<>(connection, FromMaster.parser(), handshake, Wire.PING_MASTER);
+        new Line<>(connection, FromMaster.parser(), handshake, () -> Wire.PING_MASTER);
     // Attaching only when prepared leaves the work to workers that can start it now.
     Disposable attaching =
         line.trusted()
             .then(Mono.fromFuture(prepared, true))
             .subscribe(null, null, () -> core.attach(line, handshake.epoch()));
     line.send(handshake.opening());
-    line.receive(message -> Mono.fromRunnable(() -> core.obey(line, message.getOrders()))).block();
+    AtomicBoolean stalled = new AtomicBoolean();
+    CountDownLatch ended = new CountDownLatch(1);
+    line.receive(
+            message ->
+                Mono.fromRunnable(
+                    () -> {
+                      stalled.set(message.getPing().getStalled());
+                      core.obey(line, message.getOrders());
+                    }))
+        .subscribe(null, null, ended::countDown);
+    while (!ended.await(Wire.BEAT.toMillis(), TimeUnit.MILLISECONDS)) {
+      if (stalled.get() && isReplaced(handshake.epoch(), locator)) {
+        line.hangUp();
+      }
+    }
     attaching.dispose();
     core.detach(line);
     return handshake.isDone();
+  }
+
+  private static boolean isReplaced(long epoch, MasterLocator locator) {
+    try {
+      Rendezvous.Address newest = locator.find();
+      return newest != null && newest.epoch() > epoch;
+    } catch (IOException | RuntimeException e) {
+      LOG.debug("Could not look for a newer master", e);
+      return false;
+    }
   }
 
   @Override

@@ -1,0 +1,42 @@
+package dev.reprise.recovery;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.TextFormat;
+import dev.reprise.proto.Event;
+import dev.reprise.proto.Summary;
+import dev.reprise.state.Snapshots;
+import dev.reprise.state.State;
+import dev.reprise.state.Summaries;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Histories that earlier versions wrote. These files are never changed, only added to. */
+class StoredHistoryTest {
+  static final Path VERSION_1 = Path.of("src/test/resources/version-1");
+
+  @Test
+  void aJournalOfVersionOneReplaysFromItsStartAndFromItsSnapshot() throws IOException {
+    Folder journal = new LocalFolder(VERSION_1.resolve("journal"));
+    State replayed = History.ofJournal(journal, 0).replay(new State(), Long.MAX_VALUE);
+
+    assertThat(SnapshotFiles.readNewest(journal, new Listing(journal)).position()).isEqualTo(291);
+    assertThat(Snapshots.take(Journal.peek(journal))).isEqualTo(Snapshots.take(replayed));
+    assertThat(Summaries.of(replayed)).isEqualTo(expected());
+    assertThat(Samples.read(journal).stream().map(Event::getKindCase).distinct()).hasSize(29);
+  }
+
+  @Test
+  void aJobsOwnHistoryOfVersionOneReplays() throws IOException {
+    try (History history = History.ofFile(new LocalFolder(VERSION_1), "job-0.events")) {
+      assertThat(Summaries.of(history.replay(new State(), Long.MAX_VALUE)).getJobsList())
+          .containsExactly(expected().getJobs(0));
+    }
+  }
+
+  private static Summary expected() throws IOException {
+    return TextFormat.parse(Files.readString(VERSION_1.resolve("summary.txtpb")), Summary.class);
+  }
+}
