@@ -14,12 +14,15 @@ public final class JobJar {
   private JobJar() {}
 
   public static Path create(Path folder) throws IOException, URISyntaxException {
+    return pack(ProbeJob.class.getPackageName(), folder.resolve("jobs.jar"));
+  }
+
+  /** Packs a package of the tests, with the packages below it. */
+  public static Path pack(String packageName, Path jar) throws IOException, URISyntaxException {
     Path classes =
         Path.of(ProbeJob.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    Path jar = folder.resolve("jobs.jar");
     try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
-        Stream<Path> files =
-            Files.walk(classes.resolve(ProbeJob.class.getPackageName().replace('.', '/')))) {
+        Stream<Path> files = Files.walk(classes.resolve(packageName.replace('.', '/')))) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {
         out.putNextEntry(new JarEntry(classes.relativize(file).toString()));
         Files.copy(file, out);

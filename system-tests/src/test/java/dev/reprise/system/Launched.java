@@ -47,12 +47,17 @@ public final class Launched implements AutoCloseable {
     return err().lines().reduce("", (earlier, later) -> later);
   }
 
-  /** Waits for the exit, and checks its status. */
-  public Launched expectExit(int status) throws IOException, InterruptedException {
+  /** Waits for the exit, and returns its status. */
+  public int awaitExit() throws IOException, InterruptedException {
     assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS))
         .as("it ends; so far it said:%n%s", err())
         .isTrue();
-    assertThat(process.exitValue()).as("its exit status; it said:%n%s", err()).isEqualTo(status);
+    return process.exitValue();
+  }
+
+  /** Waits for the exit, and checks its status. */
+  public Launched expectExit(int status) throws IOException, InterruptedException {
+    assertThat(awaitExit()).as("its exit status; it said:%n%s", err()).isEqualTo(status);
     return this;
   }
 

@@ -28,7 +28,13 @@ public record RepriseCommand(Path scratch, Map<String, String> environment) {
   }
 
   public Launched start(Object... arguments) throws IOException {
-    List<String> command = new ArrayList<>(List.of(HOME.resolve("bin/reprise").toString()));
+    return startUnder(List.of(), arguments);
+  }
+
+  /** Starts it through a command, such as {@code env}, that ends by becoming it. */
+  public Launched startUnder(List<String> wrapper, Object... arguments) throws IOException {
+    List<String> command = new ArrayList<>(wrapper);
+    command.add(HOME.resolve("bin/reprise").toString());
     Stream.of(arguments).map(Object::toString).forEach(command::add);
     ProcessBuilder builder = new ProcessBuilder(command).directory(scratch.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("HADOOP_"));

@@ -14,6 +14,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.Reducer;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
@@ -59,7 +60,7 @@ public final class ProbeJob extends Configured implements Tool {
     job.setJarByClass(ProbeJob.class);
     job.setInputFormatClass(NLineInputFormat.class);
     NLineInputFormat.addInputPath(job, input);
-    job.setMapperClass(Emit.class);
+    job.getConfiguration().setIfUnset(MRJobConfig.MAP_CLASS_ATTR, Emit.class.getName());
     job.setReducerClass(Sum.class);
     job.setNumReduceTasks(Integer.parseInt(args[1]));
     job.setOutputKeyClass(Text.class);
@@ -73,7 +74,8 @@ public final class ProbeJob extends Configured implements Tool {
     Gates.of(conf).pass(point, attempt.getTaskID().getId(), attempt);
   }
 
-  public static final class Emit extends Mapper<LongWritable, Text, Text, LongWritable> {
+  /** The mapper, unless the settings name another. */
+  public static class Emit extends Mapper<LongWritable, Text, Text, LongWritable> {
     @Override
     protected void map(LongWritable offset, Text line, Context context)
         throws IOException, InterruptedException {
@@ -87,12 +89,16 @@ public final class ProbeJob extends Configured implements Tool {
 
   public static final class Sum extends Reducer<Text, LongWritable, Text, LongWritable> {
     @Override
-    protected void setup(Context context) throws IOException {
+    protected void setup(Reducer<Text, LongWritable, Text, LongWritable>.Context context)
+        throws IOException {
       pass("reduce", context.getConfiguration(), context.getTaskAttemptID());
     }
 
     @Override
-    protected void reduce(Text key, Iterable<LongWritable> values, Context context)
+    protected void reduce(
+        Text key,
+        Iterable<LongWritable> values,
+        Reducer<Text, LongWritable, Text, LongWritable>.Context context)
         throws IOException, InterruptedException {
       long sum = 0;
       for (LongWritable value : values) {
