@@ -1,0 +1,79 @@
+package dev.reprise.system.local;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.reprise.system.Launched;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A damaged history is an error that names the file, and never a shorter history. */
+class DamagedHistoryIT extends InSandbox {
+  private static Path finishedRun;
+
+  /** One run, with a second segment from a second master, serves every test. */
+  @BeforeAll
+  static void runAJob(@TempDir Path folder) throws Exception {
+    try (Sandbox first = new Sandbox(folder)) {
+      first.probe(2, 1).expectExit(0);
+      first.resume().expectExit(0);
+    }
+    finishedRun = folder;
+  }
+
+  @Test
+  void aFileThatIsNoHistoryIsNamed() throws Exception {
+    Path text =
+        Files.writeString(box.folder.resolve("notes.events"), "some words, and no events\n");
+
+    assertUnreadable(text, text.toString(), "not a Reprise history");
+  }
+
+  @Test
+  void aFlippedByteIsNamedWithItsOffset() throws Exception {
+    Path file = copyEventsFile();
+    Folders.flipMiddleByte(file);
+
+    assertUnreadable(file, file.toString(), "offset", "damaged");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {50, 99})
+  void aTruncatedEventsFileIsNotTakenForARunningJob(int percent) throws Exception {
+    Path file = copyEventsFile();
+    byte[] whole = Files.readAllBytes(file);
+    Files.write(file, Arrays.copyOf(whole, whole.length * percent / 100));
+
+    assertUnreadable(file, file.toString(), "cut short");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void aMissingSegmentIsNamed(int number) throws Exception {
+    Path journal = Files.createDirectories(box.state.resolve("journal"));
+    for (Path file : Folders.find(finishedRun.resolve("state/journal"), "\\d.*")) {
+      Files.copy(file, journal.resolve(file.getFileName()));
+    }
+    Files.delete(box.segment(number));
+
+    assertUnreadable(box.state, box.segment(number).toString(), "missing");
+  }
+
+  private Path copyEventsFile() throws IOException {
+    return Files.copy(
+        Folders.find(finishedRun, "job_.*\\.events").get(0), box.folder.resolve("job.events"));
+  }
+
+  private void assertUnreadable(Path history, String... words) throws Exception {
+    Messages.assertOneLine(reprise.run(1, "events", history), words);
+    Launched replay = reprise.run(1, "replay", history, "--json");
+    Messages.assertOneLine(replay, words);
+    assertThat(replay.out()).isEmpty();
+  }
+}
