@@ -47,6 +47,12 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- As in Hadoop's release. Maven alone picks an older one, under which Hadoop's databind fails. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-core</artifactId>
+        <version>2.18.6</version>
+      </dependency>
       <dependency>
         <groupId>dev.reprise</groupId>
         <artifactId>reprise-proto</artifactId>
@@ -213,6 +219,14 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>

@@ -14,6 +14,14 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.reprise</groupId>
+      <artifactId>reprise-engine</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -1,6 +1,7 @@
 package dev.reprise.bench;
 
 import dev.reprise.bench.jobs.JobsCommand;
+import dev.reprise.bench.recovery.RecoveryCommand;
 import dev.reprise.bench.support.BenchFailure;
 import picocli.CommandLine;
 import picocli.CommandLine.ParseResult;
@@ -12,6 +13,7 @@ public final class Bench {
   public static void main(String[] args) {
     System.exit(
         new CommandLine(new JobsCommand())
+            .addSubcommand(new RecoveryCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler(Bench::report)
             .execute(args));

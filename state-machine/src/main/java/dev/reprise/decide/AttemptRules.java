@@ -33,6 +33,7 @@ record AttemptRules(Decision decision) {
                       .setAttempt(attempt.id())
                       .setNode(attempt.node())
                       .setResult(result)));
+      interruptAll(attempt.task(), "another attempt has succeeded");
     }
   }
 
@@ -51,6 +52,15 @@ record AttemptRules(Decision decision) {
     end(attempt, blamed, reason);
     new WorkerRules(decision)
         .retire(attempt.worker(), Events.describe(attempt.id()) + " must stop");
+  }
+
+  /** In the decision that ends the task, so that no crash can come between the two. */
+  void interruptAll(Task task, String reason) {
+    for (Attempt attempt : task.attempts()) {
+      if (attempt.isRunning() && !attempt.isCleanup()) {
+        interrupt(attempt, false, reason);
+      }
+    }
   }
 
   void end(Attempt attempt, boolean blamed, String reason) {
@@ -93,6 +103,7 @@ record AttemptRules(Decision decision) {
     decision.emit(
         Event.newBuilder()
             .setTaskFailed(TaskFailed.newBuilder().setTask(task.id()).setReason(reason)));
+    interruptAll(task, "its task has failed");
     if (stage.role() != StageSpec.Role.WORK
         || stage.failedTasks() > stage.spec().getToleratedFailures()) {
       new JobRules(decision).stop(stage.job(), JobState.FAILED, reason);

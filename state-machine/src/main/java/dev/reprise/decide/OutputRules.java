@@ -49,11 +49,7 @@ record OutputRules(Decision decision) {
     }
     for (Task task : stage.reopenedTasks()) {
       if (!task.wasGranted() && !isNeeded(task)) {
-        for (Attempt attempt : task.attempts()) {
-          if (attempt.isRunning() && !attempt.isCleanup()) {
-            new AttemptRules(decision).interrupt(attempt, false, "its output is no longer needed");
-          }
-        }
+        new AttemptRules(decision).interruptAll(task, "its output is no longer needed");
         decision.emit(
             Event.newBuilder().setTaskRestored(TaskRestored.newBuilder().setTask(task.id())));
       }

@@ -5,7 +5,10 @@ import static dev.reprise.decide.Scenario.control;
 import static dev.reprise.decide.Scenario.maps;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
+import dev.reprise.proto.AttemptCounts;
 import dev.reprise.proto.StageSpec.Role;
+import dev.reprise.state.Summaries;
 import org.junit.jupiter.api.Test;
 
 class CommitTest {
@@ -63,6 +66,40 @@ class CommitTest {
         .ticks(5_000)
         .asksToCommit("b")
         .then("adopt map 0.1");
+  }
+
+  @Test
+  void ofTwinsThatBothAskOneHoldsTheGrantAcrossARestart() {
+    new Scenario(maps(1))
+        .workers("a", "b")
+        .twin("a", "b")
+        .given()
+        .asksToCommit("a")
+        .then("grant map 0.0")
+        .restartMaster()
+        .reattach("b")
+        .asksToCommit("b")
+        .reattach("a")
+        .asksToCommit("b")
+        .then("adopt map 0.1", "adopt map 0.0");
+  }
+
+  @Test
+  void aTwinIsKilledInTheDecisionThatRecordsItsRivalsSuccess() {
+    Scenario run =
+        new Scenario(maps(1))
+            .workers("a", "b")
+            .twin("a", "b")
+            .given()
+            .succeeds("a")
+            .then("succeed map 0.0", "kill map 0.1");
+
+    run.restartMaster()
+        .attach(run.report("b", held -> held.setResult(ByteString.EMPTY)))
+        .then("stopped map 0.1 ABSENT", "finished SUCCEEDED");
+
+    assertThat(Summaries.of(run.job()).getAttempts())
+        .isEqualTo(AttemptCounts.newBuilder().setSucceeded(1).setKilled(1).build());
   }
 
   @Test

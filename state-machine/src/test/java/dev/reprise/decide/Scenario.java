@@ -6,6 +6,7 @@ import com.google.protobuf.ByteString;
 import dev.reprise.proto.AttachWorker;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptReport;
+import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.Command;
 import dev.reprise.proto.Edge;
 import dev.reprise.proto.Event;
@@ -25,6 +26,7 @@ import dev.reprise.state.Attempt;
 import dev.reprise.state.Events;
 import dev.reprise.state.Job;
 import dev.reprise.state.State;
+import dev.reprise.state.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -195,6 +197,23 @@ final class Scenario {
                     .setReason("exited")
                     .setProvesDeath(proven)
                     .setBlamesAttempts(blamed)));
+  }
+
+  /** Puts a second attempt of the first worker's task into the history. */
+  Scenario twin(String worker, String other) {
+    Task task = attemptOn(worker).task();
+    AttemptStarted.Builder twin =
+        AttemptStarted.newBuilder()
+            .setAttempt(task.attemptId(task.nextNumber()))
+            .setWorker(other)
+            .setNode(other);
+    state.apply(
+        Event.newBuilder()
+            .setPosition(state.position() + 1)
+            .setTime(state.time())
+            .setAttemptStarted(twin)
+            .build());
+    return this;
   }
 
   Scenario losesNode(String node) {

@@ -196,19 +196,16 @@ final class MasterCore {
     }
   }
 
-  /** A snapshot costs in proportion to the tasks, so a large job earns one more rarely. */
   private @Nullable Snapshot snapshotIfDue() {
-    long events = state.position() - snapshotPosition;
-    if (events < snapshotInterval) {
-      return null;
-    }
+
     long tasks = 0;
     for (Job job : state.activeJobs()) {
       for (Stage stage : job.stages()) {
         tasks += stage.spec().getTasks();
       }
     }
-    if (events < tasks / 2) {
+    if (state.position() - snapshotPosition
+        < MasterLoop.Setting.eventsBetweenSnapshots(snapshotInterval, tasks)) {
       return null;
     }
     snapshotPosition = state.position();

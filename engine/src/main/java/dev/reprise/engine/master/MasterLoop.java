@@ -61,6 +61,11 @@ public final class MasterLoop {
   public record Setting(
       Policy policy, int snapshotInterval, LongSupplier clock, Executor decider, Executor writer) {
     public static final int DEFAULT_SNAPSHOT_INTERVAL = 50_000;
+
+    /** A snapshot costs in proportion to the tasks, so a large job earns one more rarely. */
+    public static long eventsBetweenSnapshots(int snapshotInterval, long tasks) {
+      return Math.max(snapshotInterval, tasks / 2);
+    }
   }
 
   private static final int MAX_UNWRITTEN_STEPS = 4_096;
@@ -74,7 +79,7 @@ public final class MasterLoop {
   private final Sinks.Many<Supplier<Step>> inbox =
       Sinks.unsafe().many().unicast().onBackpressureBuffer();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private final Set<CompletableFuture<?>> unanswered = ConcurrentHashMap.newKeySet();
+  private final Set<Consumer<Throwable>> unanswered = ConcurrentHashMap.newKeySet();
   private final AtomicInteger ticksSinceWrite = new AtomicInteger();
 
   public MasterLoop(Journal.Recovered recovered, String place, Setting setting, Effects effects) {
@@ -131,12 +136,13 @@ public final class MasterLoop {
 
   private <T> CompletableFuture<T> expect(Function<Consumer<T>, Step> question) {
     CompletableFuture<T> answer = new CompletableFuture<>();
-    unanswered.add(answer);
+    Consumer<Throwable> onEnd = answer::completeExceptionally;
+    unanswered.add(onEnd);
     deliver(
         () ->
             question.apply(
                 result -> {
-                  unanswered.remove(answer);
+                  unanswered.remove(onEnd);
                   answer.complete(result);
                 }));
     if (ended.isDone()) {
@@ -228,7 +234,9 @@ public final class MasterLoop {
             .handle(
                 (none, error) -> error == null ? new IOException("the master has stopped") : error)
             .join();
-    unanswered.forEach(answer -> answer.completeExceptionally(failure));
-    unanswered.removeIf(CompletableFuture::isDone);
+    for (Consumer<Throwable> onEnd : unanswered) {
+      unanswered.remove(onEnd);
+      onEnd.accept(failure);
+    }
   }
 }

@@ -14,6 +14,7 @@ import java.net.ProtocolException;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.netty.Connection;
@@ -25,7 +26,8 @@ import reactor.netty.tcp.TcpServer;
  * The port that workers and clients dial. It can be bound while the journal is still being read.
  */
 final class MasterServer implements AutoCloseable {
-  private record Service(byte[] secret, long epoch, MasterLoop loop, EventFeed feed) {}
+  private record Service(
+      Supplier<Handshake<ToMaster>> handshakes, MasterLoop loop, EventFeed feed) {}
 
   private final LoopResources threads = LoopResources.create("reprise-master-io", 1, true);
 
@@ -52,7 +54,7 @@ final class MasterServer implements AutoCloseable {
   }
 
   void open(byte[] secret, long epoch, MasterLoop loop, EventFeed feed) {
-    service = new Service(secret, epoch, loop, feed);
+    service = new Service(() -> new Handshake.Accepting(secret, epoch), loop, feed);
   }
 
   private Mono<Void> serve(Connection connection) {
@@ -64,7 +66,7 @@ final class MasterServer implements AutoCloseable {
         new Line<>(
             connection,
             ToMaster.parser(),
-            new Handshake.Accepting(open.secret(), open.epoch()),
+            open.handshakes().get(),
             () ->
                 FromMaster.newBuilder()
                     .setPing(Ping.newBuilder().setStalled(open.loop().isStalled()))

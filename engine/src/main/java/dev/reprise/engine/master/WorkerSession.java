@@ -19,7 +19,7 @@ import dev.reprise.state.Task;
 import dev.reprise.state.Worker;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -44,7 +44,7 @@ final class WorkerSession {
 
   private final Peer line;
   private final String workerId;
-  private final Map<Attempt, Told> told = new IdentityHashMap<>();
+  private final Map<Attempt, Told> told = new HashMap<>();
   private final List<AttemptId> drops = new ArrayList<>();
   private long stamp;
 

@@ -8,7 +8,7 @@ import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** To run one seed again: {@code mvn test -pl engine -am -Dreprise.seed=N -Dreprise.seeds=1}. */
+/** To run one seed again, add {@code -Dreprise.seed=N -Dreprise.seeds=1}. */
 class SimulationTest {
   private static final long FIRST_SEED = Long.getLong("reprise.seed", 1);
 

@@ -14,7 +14,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class FetchQueueTest {
-  private static final IOException REFUSED = new IOException("refused");
 
   private final List<AttemptId> givenUp = new ArrayList<>();
   private long seconds;
@@ -31,7 +30,7 @@ class FetchQueueTest {
 
   private void failNext(boolean wholeNode) {
     FetchQueue.Round round = queue.poll();
-    queue.failed(round, wholeNode, REFUSED);
+    queue.failed(round, wholeNode, new IOException("refused"));
     queue.release(round);
   }
 
