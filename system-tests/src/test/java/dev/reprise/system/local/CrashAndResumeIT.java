@@ -69,6 +69,14 @@ class CrashAndResumeIT extends InSandbox {
   }
 
   @Test
+  void workersAreFoundUnderAnotherNameOfTheirFolder() throws Exception {
+    HalfMappedJob job = HalfMappedJob.crashed(box);
+    Path link = Files.createSymbolicLink(box.folder.resolve("link"), box.state);
+
+    adoptAndFinish(job, box.resume(link));
+  }
+
+  @Test
   void aDeletedStoreIsRebuilt() throws Exception {
     HalfMappedJob job = HalfMappedJob.crashed(box);
     Folders.delete(box.state.resolve("store"));
@@ -112,8 +120,12 @@ class CrashAndResumeIT extends InSandbox {
   }
 
   private Launched adoptAndFinish(HalfMappedJob job) throws Exception {
-    Launched resume = box.resume();
-    Sandbox.awaitSaying(resume, TWO_AND_TWO);
+    return adoptAndFinish(job, box.resume());
+  }
+
+  private static Launched adoptAndFinish(HalfMappedJob job, Launched resume) throws Exception {
+    Sandbox.awaitSaying(resume, "restarted: it adopted");
+    assertThat(resume.err()).contains(TWO_AND_TWO);
     job.release();
     resume.expectExit(0);
     Messages.assertNoStackTrace(resume);

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A damaged history is an error that names the file, and never a shorter history. */
+/** Damage is an error that names the file. Only a torn end reads as a shorter history. */
 class DamagedHistoryIT extends InSandbox {
   private static Path finishedRun;
 
@@ -45,12 +45,17 @@ class DamagedHistoryIT extends InSandbox {
 
   @ParameterizedTest
   @ValueSource(ints = {50, 99})
-  void aTruncatedEventsFileIsNotTakenForARunningJob(int percent) throws Exception {
+  void aTruncatedEventsFileReadsAsAnUnfinishedJob(int percent) throws Exception {
     Path file = copyEventsFile();
+    String allEvents = reprise.run(0, "events", file).out();
     byte[] whole = Files.readAllBytes(file);
     Files.write(file, Arrays.copyOf(whole, whole.length * percent / 100));
 
-    assertUnreadable(file, file.toString(), "cut short");
+    String events = reprise.run(0, "events", file).out();
+
+    assertThat(allEvents).startsWith(events).contains("jobFinished");
+    assertThat(events).contains("jobSubmitted").doesNotContain("jobFinished");
+    assertThat(reprise.replay(file).findValuesAsText("state")).containsExactly("RUNNING");
   }
 
   @ParameterizedTest

@@ -67,7 +67,11 @@ final class Sandbox implements AutoCloseable {
   }
 
   Launched resume() throws IOException {
-    return own(reprise.start("resume", state));
+    return resume(state);
+  }
+
+  Launched resume(Path nameOfState) throws IOException {
+    return own(reprise.start("resume", nameOfState));
   }
 
   private Launched own(Launched command) {
