@@ -1,0 +1,58 @@
+package dev.reprise.system.yarn;
+
+import static dev.reprise.system.Launched.until;
+
+import dev.reprise.system.RepriseCommand;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.hadoop.fs.FileUtil;
+
+/** HDFS and YARN in this JVM. Its folder is kept until the next run, for the containers' logs. */
+record Cluster(Installation installation, Hdfs hdfs, Yarn yarn, String repriseClassPath)
+    implements AutoCloseable {
+  /** Where the user's staging folders, uploads and histories are. */
+  static final String USER_AREA = "/staging/" + System.getProperty("user.name");
+
+  static Cluster start() throws IOException, InterruptedException {
+    Path folder = Path.of("target/cluster").toAbsolutePath();
+    FileUtil.fullyDelete(folder.toFile());
+    Files.createDirectories(folder);
+    String reprise = new RepriseCommand(folder).run(0, "classpath").out().strip();
+    Installation installation = new Installation(folder);
+    Hdfs hdfs = new Hdfs(folder.resolve("hdfs"));
+    Yarn yarn = new Yarn(folder, installation.install(hdfs.uri()));
+    return new Cluster(installation, hdfs, yarn, reprise);
+  }
+
+  /** Waits until no application is unfinished and no container's process is left. */
+  void awaitIdle() {
+    until("every application has ended", () -> yarn.unfinishedApplications().isEmpty());
+    until("no container's process is left", () -> containerProcesses().isEmpty());
+  }
+
+  /** Undoes whatever a test did, wherever it stopped. */
+  void reset() throws IOException, InterruptedException {
+    SteeredExecutor.reset();
+    hdfs.restoreDataNodes();
+    yarn.restoreResourceManager();
+    yarn.restoreNodes();
+    yarn.killApplications();
+    awaitIdle();
+  }
+
+  /** Asks the system, since an orphan is by definition unknown to the nodes. */
+  private List<ProcessHandle> containerProcesses() {
+    String mark = "-Dyarn.app.container.log.dir=" + installation.folder();
+    return ProcessHandle.allProcesses()
+        .filter(process -> process.info().commandLine().orElse("").contains(mark))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    yarn.close();
+    hdfs.close();
+  }
+}

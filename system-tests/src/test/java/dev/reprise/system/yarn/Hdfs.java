@@ -1,0 +1,95 @@
+package dev.reprise.system.yarn;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.apache.hadoop.hdfs.MiniDFSCluster;
+
+/** Three DataNodes, each of which holds every block, and what tests ask of their files. */
+final class Hdfs implements AutoCloseable {
+  private final MiniDFSCluster cluster;
+  private final FileSystem fs;
+  private final List<MiniDFSCluster.DataNodeProperties> lost = new ArrayList<>();
+
+  Hdfs(Path folder) throws IOException {
+    Configuration conf = new HdfsConfiguration();
+    conf.setInt("dfs.heartbeat.interval", 1);
+    cluster = new MiniDFSCluster.Builder(conf, folder.toFile()).numDataNodes(3).build();
+    cluster.waitActive();
+    fs = cluster.getFileSystem();
+  }
+
+  String uri() {
+    return "hdfs://127.0.0.1:" + cluster.getNameNodePort();
+  }
+
+  void loseDataNode() {
+    lost.add(cluster.stopDataNode(0));
+  }
+
+  void restoreDataNodes() throws IOException {
+    while (!lost.isEmpty()) {
+      cluster.restartDataNode(lost.remove(0), true);
+      cluster.waitActive();
+    }
+  }
+
+  boolean exists(String path) throws IOException {
+    return fs.exists(at(path));
+  }
+
+  void delete(String path) throws IOException {
+    assertThat(fs.delete(at(path), true)).as("%s was there to delete", path).isTrue();
+  }
+
+  void write(String path, String text) throws IOException {
+    try (OutputStream out = fs.create(at(path))) {
+      out.write(text.getBytes(UTF_8));
+    }
+  }
+
+  List<FileStatus> list(String folder) throws IOException {
+    return List.of(fs.listStatus(at(folder)));
+  }
+
+  List<String> names(String folder) throws IOException {
+    return list(folder).stream().map(file -> file.getPath().getName()).toList();
+  }
+
+  /** Reads to the true end, which a listing does not show while the file is open. */
+  byte[] read(String path) throws IOException {
+    try (InputStream in = fs.open(at(path))) {
+      return in.readAllBytes();
+    }
+  }
+
+  /** The lines of a committed output folder, which must hold nothing else. */
+  List<String> output(String folder) throws IOException {
+    List<String> lines = new ArrayList<>();
+    assertThat(names(folder)).contains("_SUCCESS");
+    for (String name : names(folder)) {
+      assertThat(name).matches("_SUCCESS|part-[mr]-\\d+");
+      new String(read(folder + "/" + name), UTF_8).lines().forEach(lines::add);
+    }
+    return lines;
+  }
+
+  private static org.apache.hadoop.fs.Path at(String path) {
+    return new org.apache.hadoop.fs.Path(path);
+  }
+
+  @Override
+  public void close() {
+    cluster.shutdown(true);
+  }
+}
