@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 
 /** Writes one job's history as a file that stands alone. */
 public final class Excerpt {
@@ -36,7 +37,10 @@ public final class Excerpt {
    */
   public static String write(Folder folder, String job, EventCursor events) throws IOException {
     folder.make();
-    folder.publish(fileName(job), file -> new Excerpt(job).copy(events, file));
+    // Under a name of its own first, since several clients may be writing the same history.
+    String own = "." + UUID.randomUUID();
+    folder.publish(own, file -> new Excerpt(job).copy(events, file));
+    folder.rename(own, fileName(job));
     return folder.locate(fileName(job));
   }
 

@@ -34,10 +34,14 @@ public final class HadoopFolder implements Folder {
 
   /** The folder at a Hadoop path. Local ones bypass Hadoop, whose local streams cannot sync. */
   public static Folder at(Path path, Configuration conf) throws IOException {
+    // Without a look at fs.file.impl, whose class may be in a jar that only the job has.
+    if ("file".equals(path.toUri().getScheme())) {
+      return new LocalFolder(java.nio.file.Path.of(path.toUri().getPath()));
+    }
     FileSystem fs = path.getFileSystem(conf);
     Path full = fs.makeQualified(path);
     if ("file".equals(full.toUri().getScheme())) {
-      return new LocalFolder(java.nio.file.Path.of(full.toUri().getPath()));
+      return at(full, conf);
     }
     if ("viewfs".equals(full.toUri().getScheme()) && fs.exists(full)) {
       return at(fs.resolvePath(full), conf);

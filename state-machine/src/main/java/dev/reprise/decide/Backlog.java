@@ -16,17 +16,17 @@ import java.util.Map;
 
 /** What jobs could start now, and how many workers that calls for. */
 public final class Backlog {
-  /** How many workers a pool should have, counting those that it has. */
+  /** How many workers a pool should have, counting those that it has; zero if it needs no more. */
   public record Demand(String job, PoolSpec pool, int workers) {}
 
   private Backlog() {}
 
-  /** One entry for each pool that should have workers, naming the first job that needs it. */
+  /** One entry for each pool of an unfinished job, naming the first job that has it. */
   public static List<Demand> demand(State state) {
     Map<String, Demand> waiting = new LinkedHashMap<>();
     for (Job job : state.activeJobs()) {
       int[] startable = startable(job);
-      for (PoolSpec pool : job.spec().getPoolsList()) {
+      for (PoolSpec pool : job.isFinished() ? List.<PoolSpec>of() : job.spec().getPoolsList()) {
         waiting.merge(
             pool.getName(),
             new Demand(job.id(), pool, waitingIn(pool.getName(), job, startable)),
@@ -37,14 +37,13 @@ public final class Backlog {
     List<Demand> demand = new ArrayList<>();
     for (Demand tasks : waiting.values()) {
       Workers.Pool pool = state.workers().pool(tasks.pool().getName());
-      int wanted = pool.takenCount() + tasks.workers();
+      // Not the taken ones alone: the provider would replace any that it has stopped counting.
+      int wanted = tasks.workers() == 0 ? 0 : pool.takenCount() + tasks.workers();
       if (state.workers().failedStarts(tasks.pool().getName()) >= WorkerRules.MAX_FAILED_STARTS) {
         // A suspect pool grows by one worker at a time.
         wanted = Math.min(wanted, pool.size() + (pool.starting().isEmpty() ? 1 : 0));
       }
-      if (wanted > 0) {
-        demand.add(new Demand(tasks.job(), tasks.pool(), wanted));
-      }
+      demand.add(new Demand(tasks.job(), tasks.pool(), wanted));
     }
     return demand;
   }

@@ -126,8 +126,8 @@ class SchedulingTest {
   void aRunningLimitLeaksNoSlotHoweverOftenAttemptsAreCancelled() {
     Scenario run = new Scenario(maps(3).setRunningLimit(2)).workers("a");
     for (int round = 0; round < 10; round++) {
-      run.workers("w" + round);
       assertThat(run.demand()).isEqualTo(2);
+      assertThat(run.workers("w" + round).demand()).isZero();
       run.isTakenAway("w" + round);
     }
 

@@ -98,6 +98,12 @@ public final class ApplicationWatcher implements AutoCloseable {
     }
     try {
       if (!replica.hasEnded()) {
+        if (System.nanoTime() >= deadline) {
+          LOG.warn(
+              "No master answered in {} s, so YARN kills {}; its unfinished output is not removed",
+              patience.toSeconds(),
+              application);
+        }
         yarn.killApplication(application, reason);
       }
       return "";
@@ -180,23 +186,15 @@ public final class ApplicationWatcher implements AutoCloseable {
 
   /** Does what the last master could not: leaves the job's history, and removes its staging. */
   private void conclude(JobState verdict, String reason) throws IOException {
-    String name = Excerpt.fileName(replica.jobId());
     JobArchived.Builder archive = JobArchived.newBuilder();
     try {
-      if (histories.exists(name)) {
-        archive.setFile(histories.locate(name));
-        replay(History.ofFile(histories, name));
-      } else if (History.isJournal(staging.journal())) {
-        replay(History.ofJournal(staging.journal(), 0));
-        try (History journal = History.ofJournal(staging.journal(), 0)) {
-          archive.setFile(Excerpt.write(histories, replica.jobId(), journal));
-        }
-      }
+      recoverHistory(archive);
       if (!keepsStaging) {
         staging.delete();
       }
-    } catch (HistoryException | NoSuchFileException e) {
-      archive.setError(e instanceof HistoryException ? e.getMessage() : "its journal is gone");
+    } catch (HistoryException e) {
+      // The staging folder stays, since a damaged journal is all that is left to look at.
+      archive.setError(e.getMessage());
     } catch (IOException e) {
       // Without its events, a job that succeeded would be reported as failed.
       if (replica.read(view -> view.job() == null || !view.job().isFinished())) {
@@ -205,6 +203,29 @@ public final class ApplicationWatcher implements AutoCloseable {
       archive.setError(e.toString());
     }
     replica.end(archive.build(), verdict, reason);
+  }
+
+  private void recoverHistory(JobArchived.Builder archive) throws IOException {
+    String name = Excerpt.fileName(replica.jobId());
+    try {
+      if (!histories.exists(name) && History.isJournal(staging.journal())) {
+        replay(History.ofJournal(staging.journal(), 0));
+        try (History journal = History.ofJournal(staging.journal(), 0)) {
+          Excerpt.write(histories, replica.jobId(), journal);
+        }
+      }
+    } catch (NoSuchFileException e) {
+      archive.setError("its journal is gone");
+    } catch (IOException e) {
+      // Another client of the job may have done all this, and removed the journal under this one.
+      if (!histories.exists(name)) {
+        throw e;
+      }
+    }
+    if (histories.exists(name)) {
+      archive.clearError().setFile(histories.locate(name));
+      replay(History.ofFile(histories, name));
+    }
   }
 
   private void replay(History history) throws IOException {

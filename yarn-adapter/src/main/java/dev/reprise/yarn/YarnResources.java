@@ -140,7 +140,9 @@ final class YarnResources implements ResourceProvider {
       }
       master.refuse(
           pool.getName(),
-          "its tasks need containers of "
+          "the workers of "
+              + pool.getName()
+              + " need containers of "
               + pool.getMemoryMb()
               + " MB and "
               + pool.getVcores()

@@ -79,6 +79,9 @@ public final class JobReplica {
     outcome = job == null || !decided ? verdict : job.hasVerdict() ? job.verdict() : job.state();
     reason = job != null && decided ? job.reason() : why;
 
+    if (job != null && !decided) {
+      narrator.tellUnfinished(job);
+    }
     narrator.tell(jobId, archive);
     notifyAll();
   }

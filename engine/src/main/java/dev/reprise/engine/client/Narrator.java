@@ -3,15 +3,18 @@ package dev.reprise.engine.client;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobArchived;
+import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.StageSpec;
 import dev.reprise.state.Attempt;
 import dev.reprise.state.Events;
 import dev.reprise.state.Job;
 import dev.reprise.state.Stage;
+import dev.reprise.state.Summaries;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Picks out of a job's events what a person watching should be told. */
@@ -36,6 +39,26 @@ final class Narrator {
       toldUpTo = event.getTime();
       listener.accept(line);
     }
+  }
+
+  /** For a job that no master will finish. */
+  void tellUnfinished(Job job) {
+    JobSummary summary = Summaries.of(job);
+    listener.accept(
+        "The journal shows "
+            + job.id()
+            + " unfinished, with "
+            + summary.getStagesList().stream()
+                .map(
+                    stage ->
+                        stage.getSucceeded()
+                            + " of "
+                            + stage.getTasks()
+                            + " "
+                            + stage.getName()
+                            + " tasks")
+                .collect(Collectors.joining(" and "))
+            + " done");
   }
 
   void tell(String job, JobArchived archive) {

@@ -83,10 +83,20 @@ public final class LocalWorkers implements ResourceProvider {
 
   private void adopt(ProcessHandle process) {
     Path home = property(process, HOME_PROPERTY).map(Path::of).orElse(null);
-    if (home != null && state.workers().equals(home.getParent())) {
+    if (home != null && isOurs(home)) {
       String id = home.getFileName().toString();
       track(id, property(process, POOL_PROPERTY).orElse(""), process);
       watch(id, process);
+    }
+  }
+
+  /** The earlier master may have reached the state folder by another name. */
+  private boolean isOurs(Path home) {
+    try {
+      return Files.isSameFile(state.workers(), home.resolve("..").normalize());
+    } catch (IOException e) {
+      // Another run's, whose folder is gone or closed to us.
+      return false;
     }
   }
 

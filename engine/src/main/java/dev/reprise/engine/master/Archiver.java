@@ -21,7 +21,7 @@ record Archiver(EventFeed feed, Master.Folders folders) {
       try {
         record.setFile(write(job));
       } catch (IOException | RuntimeException e) {
-        LOG.warn("Could not write the history of {} to {}", job.id(), job.historyFolder(), e);
+        LOG.debug("Could not write the history of {} to {}", job.id(), job.historyFolder(), e);
         record.setError(
             "could not write it to "
                 + job.historyFolder()

@@ -90,7 +90,28 @@ final class EventFeed implements AutoCloseable {
   }
 
   private EventCursor fromJournal(long position, long last) throws IOException {
-    return History.ofJournal(journal.folder(), position);
+    History history = History.ofJournal(journal.folder(), position);
+    return new EventCursor() {
+      private long seen = position;
+
+      @Override
+      public @Nullable Event next() throws IOException {
+        Event event = history.next();
+        if (event != null) {
+          seen = event.getPosition();
+        } else if (seen < last) {
+          // A subscriber would otherwise go on from memory, with a gap.
+          throw new IOException(
+              "the journal ends at event " + seen + ", though " + last + " was written");
+        }
+        return event;
+      }
+
+      @Override
+      public void close() throws IOException {
+        history.close();
+      }
+    };
   }
 
   @Override

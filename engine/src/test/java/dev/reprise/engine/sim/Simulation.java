@@ -18,7 +18,7 @@ import java.util.function.Consumer;
  * follows from the seed. Faults strike for a while; after that the jobs must end, and end right.
  */
 final class Simulation {
-  private static final long LONGEST_RUN_MILLIS = Duration.ofHours(1).toMillis();
+  private static final long LONGEST_RUN_MILLIS = Duration.ofMinutes(25).toMillis();
 
   final Timeline time;
   final Faults faults;

@@ -30,11 +30,11 @@ public final class LastWords {
                     : job.jobId() + " " + view.state() + ": " + gist(view.reason()));
   }
 
-  /** The first line and the root cause of a stack trace; any other text is left whole. */
+  /** The first line and the root cause of a stack trace; any other text, joined up. */
   static String gist(String reason) {
     List<String> lines = reason.lines().toList();
     if (lines.stream().noneMatch(line -> line.startsWith("\tat "))) {
-      return reason;
+      return String.join(" ", lines);
     }
     return lines.stream()
         .filter(line -> line.startsWith(CAUSE))

@@ -4,6 +4,7 @@ import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.LocalJobRunner;
+import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.security.Credentials;
@@ -16,6 +17,8 @@ final class LocalTarget implements Target {
 
   LocalTarget(Configuration conf) {
     this.conf = conf;
+    // Hadoop does not stage a jar that is on the staging file system, so a wildcard would miss it.
+    conf.setBoolean(Job.USE_WILDCARD_FOR_LIBJARS, false);
   }
 
   @Override

@@ -45,6 +45,9 @@ final class YarnTarget implements Target {
   /** A restart costs little here. YARN lowers the number to what the cluster allows. */
   private static final int MASTER_ATTEMPTS = 10;
 
+  /** Hadoop's 10 s are often too few for a restart, and only a master can abort the output. */
+  private static final Duration KILL_PATIENCE = Duration.ofMinutes(1);
+
   private record Watched(JobReplica replica, ApplicationWatcher watcher, Duration killPatience)
       implements Handle {
     @Override
@@ -183,7 +186,11 @@ final class YarnTarget implements Target {
             Settings.keepsStaging(conf),
             historiesOf(staging),
             replica);
-    Watched job = new Watched(replica, watcher, RepriseClient.hardKillTimeout(conf));
+    Duration killPatience =
+        Settings.isSetByUser(conf, MRJobConfig.MR_AM_HARD_KILL_TIMEOUT_MS)
+            ? RepriseClient.hardKillTimeout(conf)
+            : KILL_PATIENCE;
+    Watched job = new Watched(replica, watcher, killPatience);
     jobs.put(id, job);
     return job;
   }

@@ -29,8 +29,8 @@ class LastWordsTest {
   }
 
   @Test
-  void otherTextIsLeftWhole() {
+  void otherTextIsJoinedIntoOneLine() {
     assertThat(LastWords.gist("it exited:\nUnrecognized option"))
-        .isEqualTo("it exited:\nUnrecognized option");
+        .isEqualTo("it exited: Unrecognized option");
   }
 }
