@@ -6,6 +6,7 @@ import dev.reprise.mapreduce.client.LastWords;
 import dev.reprise.mapreduce.client.LocalRun;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.StageSpec;
+import dev.reprise.recovery.Journal;
 import dev.reprise.state.Job;
 import dev.reprise.state.Summaries;
 import java.io.IOException;
@@ -39,24 +40,33 @@ final class ResumeCommand implements Callable<Integer> {
                   : ": no such folder"));
     }
     List<JobReplica> jobs = LocalRun.resume(state);
-    if (jobs.isEmpty()) {
-      System.err.println("No job in " + folder + " is unfinished.");
-    }
     System.err.println(
         "The program that submitted the jobs is not resumed: whatever it would have done next is left undone.");
-    boolean succeeded = true;
+    if (jobs.isEmpty()) {
+      System.err.println("No job in " + folder + " is unfinished.");
+      // The crash may have come just after the last job ended, before anyone was told how.
+      return Journal.peek(state.journal()).jobs().stream()
+          .reduce((earlier, later) -> later)
+          .map(last -> tell(last.id(), last.state(), last.reason()))
+          .orElse(0);
+    }
+    int status = 0;
     for (JobReplica job : jobs) {
       showProgress(job);
       job.checkNotLost();
-      JobState outcome = job.read(JobReplica.View::state);
-      System.out.println(job.jobId() + " " + outcome);
-      if (outcome != JobState.SUCCEEDED) {
-        System.err.println(job.read(JobReplica.View::reason));
-        LastWords.note(job);
-        succeeded = false;
-      }
+      status |= job.<Integer>read(view -> tell(job.jobId(), view.state(), view.reason()));
     }
-    return succeeded ? 0 : Reprise.FAILURE;
+    return status;
+  }
+
+  private static int tell(String job, JobState outcome, String reason) {
+    System.out.println(job + " " + outcome);
+    if (outcome == JobState.SUCCEEDED) {
+      return 0;
+    }
+    System.err.println(reason);
+    LastWords.note(job, outcome, reason);
+    return Reprise.FAILURE;
   }
 
   private static void showProgress(JobReplica job) throws InterruptedException {

@@ -1,6 +1,6 @@
 package dev.reprise.mapreduce.client;
 
-import dev.reprise.engine.client.JobReplica;
+import dev.reprise.proto.JobState;
 import java.util.List;
 import org.apache.hadoop.util.ShutdownHookManager;
 
@@ -21,13 +21,8 @@ public final class LastWords {
   private LastWords() {}
 
   /** Remembers how a job that was waited for has ended, in place of any before it. */
-  public static void note(JobReplica job) {
-    words =
-        job.read(
-            view ->
-                view.reason().isEmpty()
-                    ? ""
-                    : job.jobId() + " " + view.state() + ": " + gist(view.reason()));
+  public static void note(String job, JobState outcome, String reason) {
+    words = reason.isEmpty() ? "" : job + " " + outcome + ": " + gist(reason);
   }
 
   /** The first line and the root cause of a stack trace; any other text, joined up. */

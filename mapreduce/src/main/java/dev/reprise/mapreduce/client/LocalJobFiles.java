@@ -119,6 +119,13 @@ record LocalJobFiles(Path folder) {
 
   private void link(String name, Path target) throws IOException {
     Path link = links().resolve(name).normalize();
+    if (name.endsWith("/*")) {
+      // As a NodeManager does, each file of the folder gets a link of its own name.
+      for (String file : new LocalFolder(target).list()) {
+        link(file, target.resolve(file));
+      }
+      return;
+    }
     if (!link.startsWith(links())) {
       throw new IOException(
           "the cache link '" + name + "' leads out of the task's working directory");

@@ -1,5 +1,6 @@
 package dev.reprise.mapreduce.client;
 
+import dev.reprise.engine.client.JobReplica;
 import dev.reprise.mapreduce.Settings;
 import java.io.Closeable;
 import java.io.IOException;
@@ -121,7 +122,8 @@ final class RepriseClient implements ClientProtocol, Closeable {
   public JobStatus getJobStatus(JobID id) throws IOException, InterruptedException {
     Target.Handle job = target().find(id);
     if (job != null && isCalledByWaitLoop() && job.replica().awaitEnd(PROGRESS_INTERVAL)) {
-      LastWords.note(job.replica());
+      JobReplica.View end = job.replica().read(view -> view);
+      LastWords.note(id.toString(), end.state(), end.reason());
     }
     return answer(id, Reports::status, () -> stock().getJobStatus(id));
   }

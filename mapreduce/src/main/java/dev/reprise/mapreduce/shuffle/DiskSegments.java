@@ -4,11 +4,11 @@ import dev.reprise.mapreduce.Names;
 import dev.reprise.proto.Input;
 import java.io.File;
 import java.io.FileInputStream;
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
+import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import org.apache.hadoop.mapred.MapTask;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ final class DiskSegments implements Segments {
         return new RandomAccessFile(file, "r");
       }
     }
-    throw new FileNotFoundException(name + " is in none of " + Arrays.toString(localDirs));
+    throw new NoSuchFileException(name, null, "it is in none of " + Arrays.toString(localDirs));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.reprise.mapreduce.shuffle;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Input;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -146,6 +147,8 @@ final class FetchQueue {
 
   /** Notes a failure: of the round's outputs, or of all on its node if that did not answer. */
   synchronized void failed(Round round, boolean wholeNode, IOException cause) {
+    // No network is to blame for a file that is missing from this node's own disk.
+    boolean isCertain = cause instanceof NoSuchFileException && round.inputs().size() == 1;
     long now = clock.getAsLong();
     for (Wanted wanted : byNode.getOrDefault(round.node(), Set.of())) {
       if (!wholeNode && !round.inputs().contains(wanted.input)) {
@@ -154,7 +157,7 @@ final class FetchQueue {
       wanted.failingSince = wanted.hasFailed ? wanted.failingSince : now;
       wanted.hasFailed = true;
       wanted.retryAt = now + RETRY_NANOS;
-      if (now - wanted.failingSince >= patienceNanos) {
+      if (isCertain || now - wanted.failingSince >= patienceNanos) {
         nodesGivenUp.add(round.node());
         if (!hasReachedAnother && nodesGivenUp.size() >= SUSPECT_NODES) {
           abort(new IOException("this reducer can fetch from none of " + nodesGivenUp, cause));

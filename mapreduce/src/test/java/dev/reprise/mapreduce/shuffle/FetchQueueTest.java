@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Input;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,6 +90,15 @@ class FetchQueueTest {
     failNext(false);
 
     assertThat(givenUp).containsExactly(output(0, 0, "a").getProducer());
+  }
+
+  @Test
+  void anOutputThatIsMissingFromTheOwnDiskIsGivenUpAtOnce() {
+    queue.hear(output(0, 0, "here"));
+
+    queue.failed(queue.poll(), false, new NoSuchFileException("file.out"));
+
+    assertThat(givenUp).containsExactly(output(0, 0, "here").getProducer());
   }
 
   @Test
