@@ -6,6 +6,7 @@ import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.StageSummary;
 import dev.reprise.proto.Summary;
 import dev.reprise.recovery.History;
+import dev.reprise.state.Job;
 import dev.reprise.state.State;
 import dev.reprise.state.Summaries;
 import java.io.IOException;
@@ -43,7 +44,17 @@ final class ReplayCommand implements Callable<Integer> {
     }
     try (History events = history.open();
         StandardOutput out = new StandardOutput()) {
-      Summary summary = Summaries.of(events.replay(new State(), position));
+      State state = events.replay(new State(), position);
+      Summary summary = Summaries.of(state);
+      if (events.isExhausted()
+          && (position != Long.MAX_VALUE || !state.jobs().stream().allMatch(Job::isFinished))) {
+        System.err.println(
+            "The history ends at event "
+                + summary.getPosition()
+                + (position == Long.MAX_VALUE
+                    ? ", before a job does: it is still running, lost its last master, or the file is cut short."
+                    : "."));
+      }
       out.line(
           json
               ? JsonFormat.printer().alwaysPrintFieldsWithNoPresence().print(summary)

@@ -1,5 +1,6 @@
 package dev.reprise.mapreduce;
 
+import dev.reprise.yarn.ApplicationMaster;
 import dev.reprise.yarn.Patience;
 import java.io.IOException;
 import java.util.List;
@@ -7,6 +8,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.slf4j.LoggerFactory;
 
 /** Reprise's own settings, and its stand on Hadoop's. */
 public final class Settings {
@@ -16,6 +18,18 @@ public final class Settings {
   public static final String STATE_DIR = "reprise.state.dir";
   public static final String LOCAL_WORKERS = "reprise.local.workers";
   public static final String REUSE_WORKERS = "reprise.worker.reuse";
+
+  private static final List<String> KNOWN =
+      List.of(
+          TARGET,
+          HISTORY_DIR,
+          STATE_DIR,
+          LOCAL_WORKERS,
+          ApplicationMaster.BIND_HOST,
+          REUSE_WORKERS,
+          Patience.WORKER_TIMEOUT,
+          Patience.ORPHAN_TIMEOUT,
+          Patience.COMMIT_LEASE);
 
   private static final String STOCK_SHUFFLE = "org.apache.hadoop.mapreduce.task.reduce.Shuffle";
 
@@ -39,8 +53,7 @@ public final class Settings {
         conf.getTrimmed(
             LOCAL_WORKERS, Integer.toString(Runtime.getRuntime().availableProcessors()));
     if (!value.matches("[1-9]\\d{0,3}")) {
-      throw new IOException(
-          LOCAL_WORKERS + " is '" + value + "', but must be a number from 1 to 9999");
+      throw new Refusal(LOCAL_WORKERS + " is '" + value + "', but must be a number from 1 to 9999");
     }
     return Integer.parseInt(value);
   }
@@ -48,7 +61,7 @@ public final class Settings {
   public static boolean reusesWorkers(Configuration conf) throws IOException {
     String value = conf.getTrimmed(REUSE_WORKERS, "true");
     if (!value.matches("(?i)true|false")) {
-      throw new IOException(REUSE_WORKERS + " is '" + value + "', but must be true or false");
+      throw new Refusal(REUSE_WORKERS + " is '" + value + "', but must be true or false");
     }
     return Boolean.parseBoolean(value);
   }
@@ -70,13 +83,24 @@ public final class Settings {
     if (!conf.getTrimmed(MRConfig.SHUFFLE_CONSUMER_PLUGIN, STOCK_SHUFFLE).equals(STOCK_SHUFFLE)) {
       throw unsupported(conf, MRConfig.SHUFFLE_CONSUMER_PLUGIN);
     }
+    for (String name : conf.getPropsWithPrefix(FRAMEWORK + ".").keySet()) {
+      // Not refused, since a site's settings may serve several versions.
+      if (!KNOWN.contains(FRAMEWORK + "." + name)) {
+        LoggerFactory.getLogger(Settings.class)
+            .warn(
+                "Reprise has no setting {}.{}; it has {}",
+                FRAMEWORK,
+                name,
+                String.join(", ", KNOWN));
+      }
+    }
     Patience.policy(conf);
     Patience.withoutMaster(conf);
     reusesWorkers(conf);
   }
 
   private static IOException unsupported(Configuration conf, String key) {
-    return new IOException(
+    return new Refusal(
         "Reprise cannot honour "
             + key
             + "="

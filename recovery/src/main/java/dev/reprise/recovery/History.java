@@ -99,6 +99,11 @@ public final class History implements EventCursor {
     }
   }
 
+  /** Whether reading has run into the end. */
+  public boolean isExhausted() {
+    return current == parts.size();
+  }
+
   /** The last file that counts, if there is one. */
   @Nullable Part lastPart() {
     return parts.isEmpty() ? null : parts.get(parts.size() - 1);

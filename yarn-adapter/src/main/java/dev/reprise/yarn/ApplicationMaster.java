@@ -37,7 +37,7 @@ import reactor.core.publisher.Mono;
 public final class ApplicationMaster {
   private static final Logger LOG = LoggerFactory.getLogger(ApplicationMaster.class);
 
-  private static final String BIND_HOST = "reprise.master.bind-host";
+  public static final String BIND_HOST = "reprise.master.bind-host";
 
   private final ContainerId container =
       ContainerId.fromString(Commands.fromEnvironment(Environment.CONTAINER_ID));

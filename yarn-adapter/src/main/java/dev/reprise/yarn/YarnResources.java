@@ -146,11 +146,11 @@ final class YarnResources implements ResourceProvider {
               + pool.getMemoryMb()
               + " MB and "
               + pool.getVcores()
-              + " cores, but the cluster's largest have "
+              + " vcores, but the cluster's largest have "
               + largest.getMemorySize()
               + " MB and "
               + largest.getVirtualCores()
-              + " cores");
+              + " vcores");
       return false;
     }
 

@@ -99,7 +99,7 @@ final class SimWorker extends Timeline.Actor implements WorkerCore.Host {
   }
 
   void freeze(long millis) {
-    frozenUntil = time.now() + millis;
+    frozenUntil = Math.max(frozenUntil, time.now() + millis);
     wasFrozen = true;
   }
 

@@ -1,6 +1,7 @@
 package dev.reprise.mapreduce.client;
 
 import dev.reprise.engine.client.JobReplica;
+import dev.reprise.mapreduce.Refusal;
 import dev.reprise.mapreduce.Settings;
 import java.io.Closeable;
 import java.io.IOException;
@@ -70,7 +71,7 @@ final class RepriseClient implements ClientProtocol, Closeable {
             case "yarn" -> new YarnTarget(conf);
             case "local" -> new LocalTarget(conf);
             default ->
-                throw new IOException(
+                throw new Refusal(
                     Settings.TARGET + " is '" + name + "', but must be yarn or local");
           };
     }

@@ -2,6 +2,7 @@ package dev.reprise.mapreduce.client;
 
 import dev.reprise.engine.client.JobReplica;
 import dev.reprise.mapreduce.Names;
+import dev.reprise.mapreduce.Refusal;
 import dev.reprise.mapreduce.Settings;
 import dev.reprise.mapreduce.plan.JobClassPath;
 import dev.reprise.mapreduce.plan.MapReduceOnYarn;
@@ -108,7 +109,7 @@ final class YarnTarget implements Target {
     impatient.setLong(
         YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS,
         impatient.getBoolean(YarnConfiguration.RM_HA_ENABLED, false) ? 60_000 : 5_000);
-    impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 1_000);
+    impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 5_000);
     impatient.setInt(CommonConfigurationKeysPublic.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
     impatient.setInt(
         CommonConfigurationKeysPublic.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
@@ -118,7 +119,7 @@ final class YarnTarget implements Target {
       probe.start();
       probe.getYarnClusterMetrics();
     } catch (SocketException | SocketTimeoutException | UnknownHostException | YarnException e) {
-      throw new IOException(
+      throw new Refusal(
           "cannot reach YARN's ResourceManager at "
               + impatient.get(YarnConfiguration.RM_ADDRESS)
               + "; check that it runs, and that HADOOP_CONF_DIR names the cluster's settings");
@@ -153,9 +154,8 @@ final class YarnTarget implements Target {
     try {
       yarn.submitApplication(context);
     } catch (YarnException e) {
-      throw new IOException(
-          "YARN refused the job: " + String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
-          e);
+      throw new Refusal(
+          "YARN refused the job: " + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
     }
     watch(id, staging);
   }
