@@ -15,6 +15,14 @@ import org.apache.hadoop.mapreduce.v2.util.MRApps;
  */
 public record TaskJvm(
     int memoryMb, int vcores, String options, Map<String, String> environment, String logLevel) {
+  /**
+   * Keeps the optimising compiler for code that runs for each record, and off what runs at start or
+   * for each task. The job's own options come later, and so win.
+   */
+  private static final String LATE_OPTIMISING =
+      "-XX:Tier4InvocationThreshold=100000 -XX:Tier4MinInvocationThreshold=20000"
+          + " -XX:Tier4CompileThreshold=200000 -XX:Tier4BackEdgeThreshold=400000";
+
   public static TaskJvm of(JobConf conf, TaskType type) {
     boolean isMap = type == TaskType.MAP;
     int vcores =
@@ -41,7 +49,7 @@ public record TaskJvm(
     return new TaskJvm(
         conf.getMemoryRequired(type),
         vcores,
-        vcores == 1 ? Commands.preferSerialCollector(options) : options,
+        LATE_OPTIMISING + " " + (vcores == 1 ? Commands.preferSerialCollector(options) : options),
         environment,
         logLevel);
   }

@@ -9,6 +9,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapTask;
 import org.apache.hadoop.mapred.ReduceTask;
+import org.apache.hadoop.mapred.RepriseSortBuffer;
 import org.apache.hadoop.mapred.RepriseUmbilical;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapred.TaskAttemptID;
@@ -42,6 +43,7 @@ final class HadoopTasks {
     TaskAttemptID id = Names.toHadoop(launch.getAttempt());
     int index = launch.getAttempt().getTask();
     if (id.getTaskType() == TaskType.REDUCE) {
+      RepriseSortBuffer.release();
       return new ReduceTask(MRJobConfig.JOB_CONF_FILE, id, index, launch.getProducers(), 1);
     }
     Path splits =

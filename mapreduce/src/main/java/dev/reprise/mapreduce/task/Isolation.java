@@ -40,6 +40,7 @@ final class Isolation {
   private final TimeZone zone = TimeZone.getDefault();
   private final PrintStream out = System.out;
   private final PrintStream err = System.err;
+  private final SharedClasses shared = new SharedClasses();
   private final URL @Nullable [] classPath;
   private long firstMetaspace;
 
@@ -52,10 +53,7 @@ final class Isolation {
     // Tasks copy these totals into their counters.
     FileSystem.clearStatistics();
     return new Scope(
-        context,
-        classPath == null
-            ? null
-            : new URLClassLoader(LOADER_NAME, classPath, Isolation.class.getClassLoader()));
+        context, classPath == null ? null : new URLClassLoader(LOADER_NAME, classPath, shared));
   }
 
   /** One attempt's stay in the worker. */

@@ -18,6 +18,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputFile;
+import org.apache.hadoop.mapred.MapTask;
+import org.apache.hadoop.mapred.RepriseSortBuffer;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapred.YarnOutputFiles;
 import org.apache.hadoop.mapreduce.MRConfig;
@@ -64,6 +66,10 @@ final class JobEnvironment {
     Settings.setUnlessSetByUser(
         base, MRConfig.RESOURCE_CALCULATOR_PROCESS_TREE, OwnProcess.class.getName());
     Settings.setUnlessSetByUser(base, "fs.file.impl", WorkerFileSystem.class.getName());
+    Settings.setUnlessSetByUser(
+        base,
+        MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR,
+        RepriseSortBuffer.class.getName() + "," + MapTask.MapOutputBuffer.class.getName());
     HadoopFolder.closeFilesPromptly(base);
     MRApps.setupDistributedCacheLocal(base);
     MRApps.setJobClassLoader(base);

@@ -70,6 +70,37 @@ class SameAsStockIT extends InSandbox {
   }
 
   @Test
+  void mapsThatSpillAgainAndAgainShareOneSortBuffer() throws Exception {
+    Path large = Files.createDirectory(box.folder.resolve("large"));
+    Random random = new Random(2);
+    for (int file = 0; file < 3; file++) {
+      Files.write(
+          large.resolve(file + ".txt"),
+          random.ints(400_000, 0, 100_000).mapToObj(word -> "w" + word).toList());
+    }
+    String small = "-Dmapreduce.task.io.sort.mb=3";
+
+    reprise.run(
+        0,
+        "example",
+        "-Dreprise.local.workers=1",
+        "-Dreprise.state.dir=" + box.state,
+        "wordcount",
+        small,
+        "large",
+        "out");
+    reprise.run(0, "example", STOCK, "wordcount", small, "large", "stock");
+
+    assertSameParts("out", "stock", 1);
+    List<String> log = Files.readAllLines(box.state.resolve("logs/worker-1-1.log"));
+    assertThat(log)
+        .filteredOn(line -> line.matches(".*collector class = .*RepriseSortBuffer"))
+        .hasSize(3);
+    assertThat(log).filteredOn(line -> line.endsWith("Finished spill 3")).hasSize(3);
+    assertThat(log).filteredOn(line -> line.contains("bufvoid = " + (3 << 20))).isNotEmpty();
+  }
+
+  @Test
   void grepChainsItsTwoJobs() throws Exception {
     reprise.run(0, "example", "grep", "text", "out", "x1[0-9]");
     reprise.run(0, "example", STOCK, "grep", "text", "stock", "x1[0-9]");

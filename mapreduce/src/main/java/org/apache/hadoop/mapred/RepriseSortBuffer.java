@@ -1,0 +1,91 @@
+package org.apache.hadoop.mapred;
+
+import java.io.IOException;
+import java.lang.ref.SoftReference;
+import java.lang.reflect.AccessibleObject;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.jspecify.annotations.NullMarked;
+
+/**
+ * Hadoop's own sort, in memory that one map hands to the next. Allocating it anew, 100 MB by
+ * default, is most of what a short map costs. If this Hadoop's fields differ, {@link #init} throws
+ * and the task goes on to the next collector in its list.
+ */
+@NullMarked
+public final class RepriseSortBuffer<K, V> extends MapTask.MapOutputBuffer<K, V> {
+  private static final int INTS_PER_RECORD = 4;
+  private static final int SMALLEST_MB = 1;
+
+  private static SoftReference<byte[]> spare = new SoftReference<>(null);
+
+  /** Frees the memory for an attempt that is not a map. */
+  public static synchronized void release() {
+    spare.clear();
+  }
+
+  private static synchronized byte[] take(int size) {
+    byte[] buffer = spare.get();
+    spare.clear();
+    return buffer != null && buffer.length == size ? buffer : new byte[size];
+  }
+
+  private static synchronized void give(SoftReference<byte[]> buffer) {
+    spare = buffer;
+  }
+
+  @Override
+  public void init(MapOutputCollector.Context context) throws IOException, ClassNotFoundException {
+    JobConf conf = context.getJobConf();
+    String setting =
+        conf.get(MRJobConfig.IO_SORT_MB, Integer.toString(MRJobConfig.DEFAULT_IO_SORT_MB));
+    int megabytes = conf.getInt(MRJobConfig.IO_SORT_MB, MRJobConfig.DEFAULT_IO_SORT_MB);
+    if (megabytes <= SMALLEST_MB || megabytes > Integer.MAX_VALUE >> 20) {
+      super.init(context);
+      return;
+    }
+    try {
+      Field metadata = hidden(MapTask.MapOutputBuffer.class.getDeclaredField("kvmeta"));
+      Field capacity = hidden(MapTask.MapOutputBuffer.class.getDeclaredField("maxRec"));
+      Field spillAt = hidden(MapTask.MapOutputBuffer.class.getDeclaredField("softLimit"));
+      Method setEquator =
+          hidden(MapTask.MapOutputBuffer.class.getDeclaredMethod("setEquator", int.class));
+      conf.setInt(MRJobConfig.IO_SORT_MB, SMALLEST_MB);
+      super.init(context);
+
+      kvbuffer = take(megabytes << 20);
+      bufvoid = kvbuffer.length;
+      IntBuffer records = ByteBuffer.wrap(kvbuffer).order(ByteOrder.nativeOrder()).asIntBuffer();
+      metadata.set(this, records);
+      capacity.setInt(this, records.capacity() / INTS_PER_RECORD);
+      setEquator.invoke(this, 0);
+      kvstart = kvindex;
+      kvend = kvindex;
+      bufferRemaining =
+          (int) (kvbuffer.length * conf.getFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.8f));
+      spillAt.setInt(this, bufferRemaining);
+    } catch (ReflectiveOperationException e) {
+      throw new IOException("this Hadoop's sort buffer cannot be reused", e);
+    } finally {
+      conf.set(MRJobConfig.IO_SORT_MB, setting);
+    }
+  }
+
+  /** After a flush, the spill thread has ended and nothing else refers to the buffer. */
+  @Override
+  public void flush() throws IOException, ClassNotFoundException, InterruptedException {
+    // Held softly, because Hadoop lets go of it to make room for the merge of its spills.
+    SoftReference<byte[]> buffer = new SoftReference<>(kvbuffer);
+    super.flush();
+    give(buffer);
+  }
+
+  private static <T extends AccessibleObject> T hidden(T member) {
+    member.setAccessible(true);
+    return member;
+  }
+}
