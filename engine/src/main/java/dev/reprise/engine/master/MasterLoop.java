@@ -234,7 +234,7 @@ public final class MasterLoop {
             .handle(
                 (none, error) -> error == null ? new IOException("the master has stopped") : error)
             .join();
-    for (Consumer<Throwable> onEnd : unanswered) {
+    for (Consumer<Throwable> onEnd : List.copyOf(unanswered)) {
       unanswered.remove(onEnd);
       onEnd.accept(failure);
     }
