@@ -10,6 +10,7 @@ import dev.reprise.state.Events;
 import dev.reprise.state.Job;
 import dev.reprise.state.Stage;
 import dev.reprise.state.Task;
+import dev.reprise.state.Worker;
 
 /** Output that lives on a node is made again if it is lost, but only while it is needed. */
 record OutputRules(Decision decision) {
@@ -39,6 +40,18 @@ record OutputRules(Decision decision) {
           Events.describe(reader.id()) + " could not fetch its output from " + output.node();
       reopen(task, reason, true);
       new AttemptRules(decision).failTaskIfSpent(task, reason, false);
+      if (!output.node().equals(reader.node())) {
+        retireWorkersOn(output.node());
+      }
+    }
+  }
+
+  /** Workers outlive a killed NodeManager, and would go on making output that nobody can fetch. */
+  private void retireWorkersOn(String node) {
+    for (Worker worker : decision.state().workers().all()) {
+      if (worker.node().equals(node) && !worker.isStarting()) {
+        new WorkerRules(decision).retire(worker.id(), "output on its node cannot be fetched");
+      }
     }
   }
 

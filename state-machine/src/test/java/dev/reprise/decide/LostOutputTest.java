@@ -25,6 +25,18 @@ class LostOutputTest {
   }
 
   @Test
+  void outputThatAnotherNodeCannotFetchIsNotMadeInTheSamePlaceAgain() {
+    Scenario run =
+        new Scenario(maps(2), reduces(1, 0)).workers("a", "b").succeeds("a", "b").given();
+    AttemptId lost = run.job().stage("map").task(1).attemptId(0);
+
+    run.reports("a", held -> held.addUnreadable(lost))
+        .then("reopen map 1")
+        .workers("c")
+        .then("start map 1.1 on c");
+  }
+
+  @Test
   void withoutReducersALostNodeRerunsNothing() {
     new Scenario(maps(2)).workers("a", "b").succeeds("a").given().losesNode("a").then();
   }
@@ -97,7 +109,9 @@ class LostOutputTest {
     IntStream.range(0, reducers)
         .forEach(reducer -> run.reports("w" + reducer, held -> held.addAllUnreadable(lost)));
 
-    assertThat(run.state.position() - before).isEqualTo(maps);
+    assertThat(run.state.position() - before)
+        .as("a rerun for each map, and one retirement")
+        .isEqualTo(maps + 1);
     assertThat(run.job().stage("map").readyCount()).isEqualTo(maps);
   }
 }
