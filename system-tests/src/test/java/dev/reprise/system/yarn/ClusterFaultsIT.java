@@ -50,6 +50,25 @@ class ClusterFaultsIT extends OnCluster {
     assertThat(job.tasksThatPassed("reduce")).containsExactly(0, 1);
   }
 
+  /** As after {@code kill -9} of a NodeManager, until YARN notices ten minutes later. */
+  @Test
+  void mapOutputThatItsNodeDoesNotServeIsMadeAgain() throws Exception {
+    Probe job = probe(3, 1).hold("map").submit();
+    job.awaitPassages("map", 3);
+
+    LoopbackShuffle.setAnswering(false);
+    try {
+      job.release();
+      until("a map runs again", () -> job.gates.passages("map").size() > 3);
+    } finally {
+      LoopbackShuffle.setAnswering(true);
+    }
+
+    job.assertSucceeded();
+    assertThat(job.tasksThatPassed("reduce")).containsExactly(0);
+    assertThat(job.tasksThatPassed("map")).contains(0, 1, 2).hasSizeGreaterThan(3);
+  }
+
   @Test
   void theJournalGoesOnInANewSegmentWhenADataNodeIsLost() throws Exception {
     Probe job = probeAmidMaps();

@@ -23,12 +23,19 @@ import org.apache.hadoop.mapreduce.security.token.JobTokenSecretManager;
 public final class LoopbackShuffle extends ShuffleHandler {
   private static final AtomicInteger CONNECTIONS = new AtomicInteger();
 
+  private static volatile boolean answering = true;
+
   private final EventLoopGroup threads = new NioEventLoopGroup(1);
   private int boundPort;
 
   /** How often reducers have called any node so far. */
   static int connections() {
     return CONNECTIONS.get();
+  }
+
+  /** Makes every node hang up on reducers, or serve them again. */
+  static void setAnswering(boolean answers) {
+    answering = answers;
   }
 
   @Override
@@ -46,7 +53,11 @@ public final class LoopbackShuffle extends ShuffleHandler {
                   public void initChannel(SocketChannel channel)
                       throws GeneralSecurityException, IOException {
                     CONNECTIONS.incrementAndGet();
-                    super.initChannel(channel);
+                    if (answering) {
+                      super.initChannel(channel);
+                    } else {
+                      var unused = channel.close();
+                    }
                   }
                 })
             .bind(InetAddress.getLoopbackAddress(), 0)
