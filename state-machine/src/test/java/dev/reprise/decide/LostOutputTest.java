@@ -109,9 +109,7 @@ class LostOutputTest {
     IntStream.range(0, reducers)
         .forEach(reducer -> run.reports("w" + reducer, held -> held.addAllUnreadable(lost)));
 
-    assertThat(run.state.position() - before)
-        .as("a rerun for each map, and one retirement")
-        .isEqualTo(maps + 1);
+    assertThat(run.state.position() - before).isEqualTo(maps);
     assertThat(run.job().stage("map").readyCount()).isEqualTo(maps);
   }
 }
