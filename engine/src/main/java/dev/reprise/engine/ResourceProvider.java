@@ -2,10 +2,12 @@ package dev.reprise.engine;
 
 import dev.reprise.decide.Backlog;
 import dev.reprise.proto.Command;
+import dev.reprise.proto.CountNodes;
 import dev.reprise.proto.RecordExit;
 import dev.reprise.proto.RecordLaunch;
 import dev.reprise.proto.RecordNodeLoss;
 import dev.reprise.proto.RefusePool;
+import dev.reprise.proto.RetireWorker;
 import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
 import java.util.List;
@@ -18,15 +20,27 @@ public interface ResourceProvider extends AutoCloseable {
    *
    * @param knownWorkers those that the journal shows as alive
    * @param news takes RecordLaunch, also for each survivor of an earlier master; RecordExit;
-   *     RecordNodeLoss; and RefusePool
+   *     RecordNodeLoss; RetireWorker; CountNodes; and RefusePool
    */
   record Context(Rendezvous.Address address, List<String> knownWorkers, Consumer<Command> news) {
     public void launched(String worker, String node, String pool) {
+      launched(RecordLaunch.newBuilder().setWorker(worker).setNode(node).setPool(pool));
+    }
+
+    public void launched(RecordLaunch.Builder launch) {
+      news.accept(Command.newBuilder().setRecordLaunch(launch).build());
+    }
+
+    public void wantedBack(String worker, String reason) {
       news.accept(
           Command.newBuilder()
-              .setRecordLaunch(
-                  RecordLaunch.newBuilder().setWorker(worker).setNode(node).setPool(pool))
+              .setRetireWorker(RetireWorker.newBuilder().setWorker(worker).setReason(reason))
               .build());
+    }
+
+    public void nodesCounted(int nodes) {
+      news.accept(
+          Command.newBuilder().setCountNodes(CountNodes.newBuilder().setNodes(nodes)).build());
     }
 
     public void exited(String worker, String reason, boolean provesDeath, boolean blamesAttempts) {
@@ -64,6 +78,9 @@ public interface ResourceProvider extends AutoCloseable {
    * agree.
    */
   void update(List<String> released, List<Backlog.Demand> demand);
+
+  /** The worker has started, and is ready for work. */
+  default void attached(String worker) {}
 
   @Override
   void close();

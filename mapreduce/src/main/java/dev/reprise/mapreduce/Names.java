@@ -1,10 +1,15 @@
 package dev.reprise.mapreduce;
 
 import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.JobSpec;
+import dev.reprise.proto.PoolSpec;
+import dev.reprise.proto.StopAttempt;
+import java.io.IOException;
 import org.apache.hadoop.mapred.JobID;
 import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapred.TaskID;
 import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.security.UserGroupInformation;
 
 /** What the engine calls the parts of a MapReduce job, and what Hadoop does. */
 public final class Names {
@@ -35,6 +40,41 @@ public final class Names {
   public static TaskID toHadoop(String job, String stage, int task) {
     return new TaskID(
         JobID.forName(job), stage.equals(REDUCE) ? TaskType.REDUCE : TaskType.MAP, task);
+  }
+
+  public static AttemptId fromHadoop(org.apache.hadoop.mapreduce.TaskAttemptID id) {
+    return AttemptId.newBuilder()
+        .setJob(id.getJobID().toString())
+        .setStage(stageOf(id.getTaskType()))
+        .setTask(id.getTaskID().getId())
+        .setNumber(id.getId())
+        .build();
+  }
+
+  public static StopAttempt stopOf(org.apache.hadoop.mapreduce.TaskAttemptID id, boolean fails)
+      throws IOException {
+    return StopAttempt.newBuilder()
+        .setAttempt(fromHadoop(id))
+        .setFails(fails)
+        .setReason(byCurrentUser(fails ? "failed" : "killed"))
+        .build();
+  }
+
+  public static String byCurrentUser(String deed) throws IOException {
+    return deed + " by " + UserGroupInformation.getCurrentUser().getShortUserName();
+  }
+
+  public static PoolSpec poolOf(JobSpec job, String stage) {
+    String name =
+        job.getStagesList().stream()
+            .filter(spec -> spec.getName().equals(stage))
+            .findFirst()
+            .orElseThrow()
+            .getPool();
+    return job.getPoolsList().stream()
+        .filter(pool -> pool.getName().equals(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   public static TaskAttemptID toHadoop(AttemptId id) {

@@ -33,6 +33,14 @@ public final class Settings {
 
   private static final String STOCK_SHUFFLE = "org.apache.hadoop.mapreduce.task.reduce.Shuffle";
 
+  /** Switches of Hadoop's master that do nothing here, and bear on neither results nor security. */
+  private static final List<String> IGNORED =
+      List.of(
+          MRJobConfig.TASK_PROFILE,
+          MRJobConfig.MAPREDUCE_JOB_EMIT_TIMELINE_DATA,
+          MRJobConfig.TASK_PREEMPTION,
+          MRJobConfig.MR_NUM_OPPORTUNISTIC_MAPS_PERCENT);
+
   private Settings() {}
 
   /** Whether the value comes from anywhere but the defaults inside Hadoop's jars. */
@@ -66,6 +74,14 @@ public final class Settings {
     return Boolean.parseBoolean(value);
   }
 
+  public static boolean notifiesEnd(Configuration conf) {
+    return !conf.getTrimmed(MRJobConfig.MR_JOB_END_NOTIFICATION_URL, "").isEmpty();
+  }
+
+  public static boolean recovers(Configuration conf) {
+    return conf.getBoolean(MRJobConfig.MR_AM_JOB_RECOVERY_ENABLE, true);
+  }
+
   public static boolean keepsStaging(JobConf conf) {
     return conf.getKeepFailedTaskFiles() || conf.getKeepTaskFilesPattern() != null;
   }
@@ -92,6 +108,12 @@ public final class Settings {
                 FRAMEWORK,
                 name,
                 String.join(", ", KNOWN));
+      }
+    }
+    for (String key : IGNORED) {
+      if (!conf.getTrimmed(key, "false").matches("(?i)false|0")) {
+        LoggerFactory.getLogger(Settings.class)
+            .warn("Reprise ignores {}={}", key, conf.getTrimmed(key));
       }
     }
     Patience.policy(conf);

@@ -1,8 +1,9 @@
 package dev.reprise.decide;
 
-import com.google.protobuf.ByteString;
 import dev.reprise.proto.AttemptFailed;
+import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptKilled;
+import dev.reprise.proto.AttemptReport;
 import dev.reprise.proto.AttemptStopped;
 import dev.reprise.proto.AttemptStopped.Evidence;
 import dev.reprise.proto.AttemptSucceeded;
@@ -10,6 +11,7 @@ import dev.reprise.proto.CounterValues;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.StopAttempt;
 import dev.reprise.proto.TaskFailed;
 import dev.reprise.proto.TaskSucceeded;
 import dev.reprise.state.Attempt;
@@ -19,8 +21,9 @@ import dev.reprise.state.Task;
 
 /** How attempts end, and what that means for their tasks. */
 record AttemptRules(Decision decision) {
-  void succeed(Attempt attempt, ByteString result, CounterValues counters) {
-    AttemptSucceeded.Builder succeeded = AttemptSucceeded.newBuilder().setAttempt(attempt.id());
+  void succeed(Attempt attempt, AttemptReport held, CounterValues counters) {
+    AttemptSucceeded.Builder succeeded =
+        AttemptSucceeded.newBuilder().setAttempt(attempt.id()).setStatus(held.getStatus());
     if (counters.getIdsCount() > 0) {
       succeeded.setCounters(counters);
     }
@@ -32,7 +35,7 @@ record AttemptRules(Decision decision) {
                   TaskSucceeded.newBuilder()
                       .setAttempt(attempt.id())
                       .setNode(attempt.node())
-                      .setResult(result)));
+                      .setResult(held.getResult())));
       interruptAll(attempt.task(), "another attempt has succeeded");
     }
   }
@@ -44,6 +47,24 @@ record AttemptRules(Decision decision) {
                 AttemptFailed.newBuilder().setAttempt(attempt.id()).setReason(reason)));
     if (!attempt.isCleanup()) {
       failTaskIfSpent(attempt.task(), reason, forbidsRetry);
+    }
+  }
+
+  /**
+   * At a user's wish. Of an attempt that has succeeded, only output that is still needed can go.
+   */
+  void stop(StopAttempt command) {
+    AttemptId id = command.getAttempt();
+    Task task = decision.state().task(id);
+    Attempt attempt = decision.state().attempt(id);
+    if (task == null
+        || task.stage().role() != StageSpec.Role.WORK
+        || id.getNumber() >= task.nextNumber()) {
+      decision.refuse("there is no such attempt");
+    } else if (attempt != null && attempt.isRunning()) {
+      interrupt(attempt, command.getFails(), command.getReason());
+    } else if (!new OutputRules(decision).discard(id, command.getReason(), command.getFails())) {
+      decision.refuse("it has ended already");
     }
   }
 

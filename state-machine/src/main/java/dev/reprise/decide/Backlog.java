@@ -13,11 +13,21 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** What jobs could start now, and how many workers that calls for. */
 public final class Backlog {
-  /** How many workers a pool should have, counting those that it has; zero if it needs no more. */
-  public record Demand(String job, PoolSpec pool, int workers) {}
+  /**
+   * What a pool needs.
+   *
+   * @param workers how many it should have, counting those that it has; zero if it needs no more
+   * @param blacklist the nodes on which a new one would be of no use
+   */
+  public record Demand(String job, PoolSpec pool, int workers, Set<String> blacklist) {
+    Demand withWorkers(int count) {
+      return new Demand(job, pool, count, blacklist);
+    }
+  }
 
   private Backlog() {}
 
@@ -29,9 +39,12 @@ public final class Backlog {
       for (PoolSpec pool : job.isFinished() ? List.<PoolSpec>of() : job.spec().getPoolsList()) {
         waiting.merge(
             pool.getName(),
-            new Demand(job.id(), pool, waitingIn(pool.getName(), job, startable)),
-            (first, next) ->
-                new Demand(first.job(), first.pool(), first.workers() + next.workers()));
+            new Demand(
+                job.id(),
+                pool,
+                waitingIn(pool.getName(), job, startable),
+                Blacklist.of(job, state)),
+            (first, next) -> first.withWorkers(first.workers() + next.workers()));
       }
     }
     List<Demand> demand = new ArrayList<>();
@@ -43,7 +56,7 @@ public final class Backlog {
         // A suspect pool grows by one worker at a time.
         wanted = Math.min(wanted, pool.size() + (pool.starting().isEmpty() ? 1 : 0));
       }
-      demand.add(new Demand(tasks.job(), tasks.pool(), wanted));
+      demand.add(tasks.withWorkers(wanted));
     }
     return demand;
   }

@@ -25,6 +25,7 @@ public final class Decider {
       for (Job job : state.activeJobs()) {
         jobs.advance(job);
       }
+      new Blacklist(decision).retireWorkers();
       new Placement(decision).place();
       new WorkerRules(decision).dismissUnneeded();
     }
@@ -51,6 +52,9 @@ public final class Decider {
           () ->
               jobs.giveUpPool(
                   command.getRefusePool().getPool(), command.getRefusePool().getReason());
+      case STOP_ATTEMPT -> () -> new AttemptRules(decision).stop(command.getStopAttempt());
+      case RETIRE_WORKER -> () -> workers.giveBack(command.getRetireWorker());
+      case COUNT_NODES -> () -> new Blacklist(decision).count(command.getCountNodes());
       case KIND_NOT_SET -> () -> decision.refuse("the command is unknown");
     };
   }

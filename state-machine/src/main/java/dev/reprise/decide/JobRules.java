@@ -4,6 +4,7 @@ import dev.reprise.proto.CleanupAbandoned;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobArchived;
 import dev.reprise.proto.JobFinished;
+import dev.reprise.proto.JobReset;
 import dev.reprise.proto.JobResumed;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.JobState;
@@ -29,15 +30,35 @@ record JobRules(Decision decision) {
             .setMasterStarted(
                 MasterStarted.newBuilder()
                     .setEpoch(command.getEpoch())
-                    .setPlace(command.getPlace())));
+                    .setPlace(command.getPlace())
+                    .setContainer(command.getContainer())
+                    .setNode(command.getNode())
+                    .setNodeWebPort(command.getNodeWebPort())));
     for (Job job : decision.state().activeJobs()) {
       if (!job.isFinished()) {
         decision.emit(
             Event.newBuilder()
                 .setJobResumed(
                     JobResumed.newBuilder().setJob(job.id()).setEpoch(command.getEpoch())));
+        if (job.spec().getForgoesRecovery() && !job.hasVerdict() && !hasBegunCommit(job)) {
+          reset(job);
+        }
       }
     }
+  }
+
+  private void reset(Job job) {
+    String reason = "its master restarted, and its recovery is switched off";
+    job.attempts().stream()
+        .filter(attempt -> attempt.isRunning() && !attempt.isCleanup())
+        .forEach(attempt -> new AttemptRules(decision).interrupt(attempt, false, reason));
+    decision.emit(
+        Event.newBuilder().setJobReset(JobReset.newBuilder().setJob(job.id()).setReason(reason)));
+  }
+
+  private static boolean hasBegunCommit(Job job) {
+    Stage commit = job.stage(Role.COMMIT);
+    return commit != null && (commit.task(0).wasGranted() || commit.succeededTasks() > 0);
   }
 
   /** A repeated submission is the same job. */
@@ -61,10 +82,9 @@ record JobRules(Decision decision) {
     if (job.hasVerdict()) {
       return;
     }
-    Stage commit = job.stage(Role.COMMIT);
     if (job.isFinished() || hasCommitted(job)) {
       decision.refuse("the job has succeeded already");
-    } else if (commit != null && commit.task(0).wasGranted()) {
+    } else if (hasBegunCommit(job)) {
       decision.refuse("the job is committing its output");
     } else {
       stop(job, JobState.KILLED, command.getReason());
@@ -130,7 +150,10 @@ record JobRules(Decision decision) {
     }
     Stage setup = job.stage(Role.SETUP);
     if (setup != null && !setup.isComplete()) {
-      open(setup, "the job was accepted");
+      // After a reset, attempts of the earlier run may still be acting.
+      if (job.isQuiet()) {
+        open(setup, "the job was accepted");
+      }
       return;
     }
     boolean workComplete = true;

@@ -11,6 +11,7 @@ import dev.reprise.state.Job;
 import dev.reprise.state.Stage;
 import dev.reprise.state.Task;
 import dev.reprise.state.Worker;
+import org.jspecify.annotations.Nullable;
 
 /** Output that lives on a node is made again if it is lost, but only while it is needed. */
 record OutputRules(Decision decision) {
@@ -28,22 +29,36 @@ record OutputRules(Decision decision) {
     }
   }
 
-  /** Complaints about any but the present output are stale, so each output is remade once. */
   void unreadable(AttemptId producer, Attempt reader) {
+    Task.Output output = presentOutput(producer);
+    if (output != null
+        && discard(
+            producer,
+            Events.describe(reader.id()) + " could not fetch its output from " + output.node(),
+            true)
+        && !output.node().equals(reader.node())) {
+      retireWorkersOn(output.node());
+    }
+  }
+
+  /** Has the attempt's output made again, and says whether it was still there and needed. */
+  boolean discard(AttemptId producer, String reason, boolean countsAsFailure) {
+    Task task = decision.state().task(producer);
+    if (task == null || presentOutput(producer) == null || !canReopen(task)) {
+      return false;
+    }
+    reopen(task, reason, countsAsFailure);
+    if (countsAsFailure) {
+      new AttemptRules(decision).failTaskIfSpent(task, reason, false);
+    }
+    return true;
+  }
+
+  /** Complaints about any but the present output are stale, so each output is remade once. */
+  private Task.@Nullable Output presentOutput(AttemptId producer) {
     Task task = decision.state().task(producer);
     Task.Output output = task == null ? null : task.output();
-    if (task != null
-        && output != null
-        && output.attempt() == producer.getNumber()
-        && canReopen(task)) {
-      String reason =
-          Events.describe(reader.id()) + " could not fetch its output from " + output.node();
-      reopen(task, reason, true);
-      new AttemptRules(decision).failTaskIfSpent(task, reason, false);
-      if (!output.node().equals(reader.node())) {
-        retireWorkersOn(output.node());
-      }
-    }
+    return output != null && output.attempt() == producer.getNumber() ? output : null;
   }
 
   /** Workers outlive a killed NodeManager, and would go on making output that nobody can fetch. */

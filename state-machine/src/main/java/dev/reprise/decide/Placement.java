@@ -2,11 +2,13 @@ package dev.reprise.decide;
 
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptStarted;
+import dev.reprise.proto.AttemptStarted.Locality;
 import dev.reprise.proto.AttemptStarted.Reason;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobStarted;
 import dev.reprise.proto.JobState;
 import dev.reprise.state.Job;
+import dev.reprise.state.NearbyTasks;
 import dev.reprise.state.Stage;
 import dev.reprise.state.Task;
 import dev.reprise.state.Worker;
@@ -14,7 +16,10 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Puts waiting work on free workers: older jobs first, then clean-ups, then earlier stages. */
+/**
+ * Puts waiting work on free workers: older jobs first, then clean-ups, then earlier stages. Within
+ * a stage, retries come first, and then the tasks whose input is nearest.
+ */
 record Placement(Decision decision) {
   /**
    * Each master numbers attempts from a thousand of its own, as Hadoop's does, so that a start
@@ -42,8 +47,28 @@ record Placement(Decision decision) {
       Stage stage = job.stages().get(index);
       Worker worker = startable[index] > 0 ? freeWorker(stage.spec().getPool()) : null;
       if (worker != null) {
-        start(stage.firstReady(), worker);
+        Task again = stage.firstReadyAgain();
+        if (again != null) {
+          start(again, worker);
+        } else if (!startNearby(stage, Locality.HOST) && !startNearby(stage, Locality.RACK)) {
+          start(stage.firstReady(), worker);
+        }
         return true;
+      }
+    }
+    return false;
+  }
+
+  /** No worker is kept idle for a nearer one: a remote read costs less than starting that. */
+  private boolean startNearby(Stage stage, Locality locality) {
+    NearbyTasks nearby = stage.nearby();
+    if (nearby != null) {
+      for (Worker worker : decision.state().workers().pool(stage.spec().getPool()).free()) {
+        Task task = nearby.find(worker.host(), locality);
+        if (task != null) {
+          start(task, worker);
+          return true;
+        }
       }
     }
     return false;
@@ -61,6 +86,10 @@ record Placement(Decision decision) {
             ? Reason.OUTPUT_LOST
             : task.nextNumber() > 0 ? Reason.RETRY : Reason.FIRST;
     Event.Builder started = started(task.attemptId(number), worker, reason);
+    NearbyTasks nearby = task.stage().nearby();
+    if (nearby != null) {
+      started.getAttemptStartedBuilder().setLocality(nearby.localityOf(task, worker.host()));
+    }
     if (number < first + NUMBERS_PER_MASTER) {
       decision.emit(started);
     } else {

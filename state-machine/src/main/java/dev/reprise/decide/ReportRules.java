@@ -8,6 +8,8 @@ import dev.reprise.proto.AttemptReport;
 import dev.reprise.proto.AttemptStopped.Evidence;
 import dev.reprise.proto.CommitGranted;
 import dev.reprise.proto.Counter;
+import dev.reprise.proto.CounterLimits;
+import dev.reprise.proto.CounterName;
 import dev.reprise.proto.CounterValues;
 import dev.reprise.proto.CountersDeclared;
 import dev.reprise.proto.Event;
@@ -18,6 +20,10 @@ import dev.reprise.state.Attempt;
 import dev.reprise.state.Events;
 import dev.reprise.state.Job;
 import dev.reprise.state.Worker;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What follows from a worker's report. Any report may come in any state, and twice. */
 record ReportRules(Decision decision) {
@@ -74,7 +80,7 @@ record ReportRules(Decision decision) {
       attempts.fail(attempt, held.getFailure().getReason(), held.getFailure().getForbidsRetry());
       attempts.stopped(attempt, Evidence.REPORTED);
     } else if (held.hasResult()) {
-      attempts.succeed(attempt, held.getResult(), counters(attempt, held));
+      attempts.succeed(attempt, held, counters(attempt, held));
     } else {
       recordProgress(attempt, held);
       if (held.getWantsCommit() && attempt.task().grantHolder() == null && mayCommit(attempt)) {
@@ -135,12 +141,12 @@ record ReportRules(Decision decision) {
         declared.addNames(counter.getName());
       }
     }
-    if (job.counterNames().size() + declared.getNamesCount() > MAX_COUNTERS) {
-      new JobRules(decision)
-          .stop(job, JobState.FAILED, "the job has more than " + MAX_COUNTERS + " counters");
-      return CounterValues.getDefaultInstance();
-    }
     if (declared.getNamesCount() > 0) {
+      String excess = findExcess(job, declared.getNamesList());
+      if (excess != null) {
+        new JobRules(decision).stop(job, JobState.FAILED, "the job has more than " + excess);
+        return CounterValues.getDefaultInstance();
+      }
       decision.emit(Event.newBuilder().setCountersDeclared(declared));
     }
     CounterValues.Builder values = CounterValues.newBuilder();
@@ -148,5 +154,23 @@ record ReportRules(Decision decision) {
       values.addIds(requireNonNull(job.counterId(counter.getName()))).addValues(counter.getValue());
     }
     return values.build();
+  }
+
+  private static @Nullable String findExcess(Job job, List<CounterName> added) {
+    if (job.counterNames().size() + added.size() > MAX_COUNTERS) {
+      return MAX_COUNTERS + " counters";
+    }
+    CounterLimits limits = job.spec().getCounterLimits();
+    List<String> groups =
+        Stream.concat(job.counterNames().stream(), added.stream())
+            .map(CounterName::getGroup)
+            .filter(group -> !limits.getExemptGroupsList().contains(group))
+            .toList();
+    if (limits.getCounters() > 0 && groups.size() > limits.getCounters()) {
+      return limits.getCounters() + " counters";
+    }
+    return limits.getGroups() > 0 && Set.copyOf(groups).size() > limits.getGroups()
+        ? limits.getGroups() + " groups of counters"
+        : null;
   }
 }

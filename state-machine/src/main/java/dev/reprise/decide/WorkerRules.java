@@ -8,6 +8,7 @@ import dev.reprise.proto.DetachWorker;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.RecordExit;
 import dev.reprise.proto.RecordLaunch;
+import dev.reprise.proto.RetireWorker;
 import dev.reprise.proto.WorkerAttached;
 import dev.reprise.proto.WorkerDetached;
 import dev.reprise.proto.WorkerLaunched;
@@ -27,13 +28,16 @@ record WorkerRules(Decision decision) {
 
   void launched(RecordLaunch launch) {
     if (find(launch.getWorker()) == null) {
-      decision.emit(
-          Event.newBuilder()
-              .setWorkerLaunched(
-                  WorkerLaunched.newBuilder()
-                      .setWorker(launch.getWorker())
-                      .setNode(launch.getNode())
-                      .setPool(launch.getPool())));
+      WorkerLaunched.Builder launched =
+          WorkerLaunched.newBuilder()
+              .setWorker(launch.getWorker())
+              .setNode(launch.getNode())
+              .setPool(launch.getPool())
+              .setNodeWebPort(launch.getNodeWebPort());
+      if (launch.hasHost()) {
+        launched.setHost(launch.getHost());
+      }
+      decision.emit(Event.newBuilder().setWorkerLaunched(launched));
     }
   }
 
@@ -74,6 +78,15 @@ record WorkerRules(Decision decision) {
       decision.emit(
           Event.newBuilder()
               .setWorkerRetired(WorkerRetired.newBuilder().setWorker(id).setReason(reason)));
+    }
+  }
+
+  void giveBack(RetireWorker command) {
+    Worker worker = find(command.getWorker());
+    if (worker != null && worker.isStarting()) {
+      abandon(worker, command.getReason(), false);
+    } else {
+      retire(command.getWorker(), command.getReason());
     }
   }
 

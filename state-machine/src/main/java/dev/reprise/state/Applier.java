@@ -33,6 +33,8 @@ final class Applier {
             workers.detachAll();
           };
       case TICKED -> () -> pause(state, event.getTicked().getStalledMillis());
+      case NODES_COUNTED -> () -> state.clusterNodes = event.getNodesCounted().getNodes();
+      case JOB_RESET -> () -> jobs.apply(event.getJobReset());
       case JOB_SUBMITTED -> () -> jobs.apply(event.getJobSubmitted());
       case JOB_STARTED -> () -> jobs.apply(event.getJobStarted());
       case JOB_RESUMED -> () -> jobs.apply(event.getJobResumed());

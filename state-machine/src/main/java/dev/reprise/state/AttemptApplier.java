@@ -76,6 +76,7 @@ record AttemptApplier(State state) {
     if (!attempt.isCleanup()) {
       attempt.stage().failedAttempts++;
       attempt.task().failures++;
+      attempt.stage().job().failuresByNode.merge(attempt.node(), 1, Integer::sum);
     }
   }
 

@@ -16,6 +16,7 @@ public final class Events {
       case JOB_SUBMITTED -> event.getJobSubmitted().getSpec().getId();
       case JOB_STARTED -> event.getJobStarted().getJob();
       case JOB_RESUMED -> event.getJobResumed().getJob();
+      case JOB_RESET -> event.getJobReset().getJob();
       case JOB_WAITING -> event.getJobWaiting().getJob();
       case JOB_STOPPING -> event.getJobStopping().getJob();
       case CLEANUP_ABANDONED -> event.getCleanupAbandoned().getJob();
@@ -37,6 +38,7 @@ public final class Events {
           ATTEMPT_STOPPED ->
           requireNonNull(attemptOf(event)).getJob();
       case MASTER_STARTED,
+          NODES_COUNTED,
           TICKED,
           WORKER_LAUNCHED,
           WORKER_ATTACHED,

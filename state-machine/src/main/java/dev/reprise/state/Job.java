@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A graph of stages on its way from PENDING to SUCCEEDED, FAILED or KILLED. */
@@ -22,6 +23,7 @@ public final class Job {
   private final Map<String, Map<String, Integer>> counterIds = new HashMap<>();
   final List<CounterName> counterNames = new ArrayList<>();
   final Deque<AttemptId> cleanups = new ArrayDeque<>();
+  final Map<String, Integer> failuresByNode = new TreeMap<>();
   JobSpec spec;
   JobState state = JobState.PENDING;
   JobState verdict = JobState.PENDING;
@@ -156,6 +158,11 @@ public final class Job {
     return cleanups.isEmpty();
   }
 
+  /** How many of its attempts have failed on each node. */
+  public Map<String, Integer> failuresByNode() {
+    return Collections.unmodifiableMap(failuresByNode);
+  }
+
   public List<CounterName> counterNames() {
     return Collections.unmodifiableList(counterNames);
   }
@@ -177,9 +184,11 @@ public final class Job {
     archived = true;
     counterIds.clear();
     counterNames.clear();
+    failuresByNode.clear();
     stages.forEach(Stage::dropTasks);
     spec =
         spec.toBuilder()
+            .clearHosts()
             .clearStages()
             .addAllStages(stages.stream().map(Stage::spec).toList())
             .build();

@@ -7,6 +7,7 @@ import dev.reprise.proto.CleanupAbandoned;
 import dev.reprise.proto.CountersDeclared;
 import dev.reprise.proto.JobArchived;
 import dev.reprise.proto.JobFinished;
+import dev.reprise.proto.JobReset;
 import dev.reprise.proto.JobResumed;
 import dev.reprise.proto.JobStarted;
 import dev.reprise.proto.JobState;
@@ -46,6 +47,21 @@ record JobApplier(State state) {
       if (attempt.running) {
         attempt.awaitsAdoption = true;
         attempt.since = state.activeTime();
+      }
+    }
+  }
+
+  void apply(JobReset event) {
+    Job job = unfinished(event.getJob());
+    check(
+        job.attempts().stream().noneMatch(attempt -> attempt.running && !attempt.isCleanup()),
+        "an attempt of the job is running");
+    for (Stage stage : job.stages()) {
+      stage.open = false;
+      for (Task task : stage.tasks()) {
+        task.failures = 0;
+        task.output = null;
+        task.moveTo(TaskState.OPEN);
       }
     }
   }

@@ -1,10 +1,12 @@
 package dev.reprise.state;
 
 import dev.reprise.proto.Edge;
+import dev.reprise.proto.Host;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.StageSpec.Role;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -22,6 +24,13 @@ public final class JobSpecs {
   private static final Pattern ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,127}");
 
   private JobSpecs() {}
+
+  /** Where the task's input lies; empty if anywhere will do. */
+  public static List<Host> hostsOf(JobSpec job, StageSpec stage, int task) {
+    return stage.getTaskPreferencesCount() == 0
+        ? List.of()
+        : stage.getTaskPreferences(task).getHostsList().stream().map(job::getHosts).toList();
+  }
 
   /** Says what is wrong with the job, if anything is. */
   public static Optional<String> findFault(JobSpec job) {
@@ -70,6 +79,19 @@ public final class JobSpecs {
     }
     if (stage.getTaskPayloadsCount() != 0 && stage.getTaskPayloadsCount() != stage.getTasks()) {
       return "has " + stage.getTaskPayloadsCount() + " payloads for " + stage.getTasks() + " tasks";
+    }
+    if (stage.getTaskPreferencesCount() != 0
+        && stage.getTaskPreferencesCount() != stage.getTasks()) {
+      return "has "
+          + stage.getTaskPreferencesCount()
+          + " preferences for "
+          + stage.getTasks()
+          + " tasks";
+    }
+    if (stage.getTaskPreferencesList().stream()
+        .flatMap(preference -> preference.getHostsList().stream())
+        .anyMatch(host -> host < 0 || host >= job.getHostsCount())) {
+      return "prefers a host that the job does not list";
     }
     if (role == Role.UNRECOGNIZED) {
       return "has an unknown role";

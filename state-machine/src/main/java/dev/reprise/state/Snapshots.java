@@ -24,6 +24,7 @@ public final class Snapshots {
             .setPausedMillis(state.pausedMillis)
             .setLastTick(state.lastTick)
             .setMasterPosition(state.masterPosition)
+            .setClusterNodes(state.clusterNodes)
             .putAllFailedStarts(state.workers.failedStarts);
     state.jobs().forEach(job -> snapshot.addJobs(take(job)));
     state.workers.all().forEach(worker -> snapshot.addWorkers(take(worker)));
@@ -37,6 +38,7 @@ public final class Snapshots {
     state.pausedMillis = snapshot.getPausedMillis();
     state.lastTick = snapshot.getLastTick();
     state.masterPosition = snapshot.getMasterPosition();
+    state.clusterNodes = snapshot.getClusterNodes();
     state.workers.failedStarts.putAll(snapshot.getFailedStartsMap());
     snapshot.getWorkersList().forEach(worker -> restore(state, worker));
     snapshot.getJobsList().forEach(job -> restore(state, job));
@@ -48,6 +50,7 @@ public final class Snapshots {
         .setId(worker.id())
         .setNode(worker.node)
         .setPool(worker.pool)
+        .setHost(worker.host)
         .setSlots(worker.slots)
         .setAttached(worker.attached)
         .setRetired(worker.retired)
@@ -57,6 +60,7 @@ public final class Snapshots {
 
   private static void restore(State state, WorkerSnapshot snapshot) {
     Worker worker = new Worker(snapshot.getId(), snapshot.getNode(), snapshot.getPool());
+    worker.host = snapshot.getHost();
     worker.slots = snapshot.getSlots();
     worker.attached = snapshot.getAttached();
     worker.retired = snapshot.getRetired();
@@ -80,6 +84,7 @@ public final class Snapshots {
             .setWaitingSinceActive(job.waitingSince)
             .setCleanupAbandoned(job.cleanupAbandoned)
             .setArchived(job.archived)
+            .putAllFailuresByNode(job.failuresByNode)
             .addAllCounterNames(job.counterNames)
             .addAllCleanups(job.cleanups);
     job.stages().forEach(stage -> snapshot.addStages(take(stage)));
@@ -101,6 +106,7 @@ public final class Snapshots {
     job.waitingSince = snapshot.getWaitingSinceActive();
     job.cleanupAbandoned = snapshot.getCleanupAbandoned();
     snapshot.getCounterNamesList().forEach(job::declare);
+    job.failuresByNode.putAll(snapshot.getFailuresByNodeMap());
     job.cleanups.addAll(snapshot.getCleanupsList());
     state.jobs.put(job.id(), job);
     if (!job.archived) {
@@ -154,6 +160,8 @@ public final class Snapshots {
       }
       if (task.output != null || snapshot.getStates(index) != TaskState.OPEN) {
         task.moveTo(snapshot.getStates(index));
+      } else {
+        stage.reindex(task);
       }
     }
     stage.open = snapshot.getOpen();

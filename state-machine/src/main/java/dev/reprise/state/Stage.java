@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The tasks of one stage, with the indexes that keep decisions cheap however many there are. */
 public final class Stage {
@@ -25,6 +26,8 @@ public final class Stage {
   private final List<Link> outputs = new ArrayList<>();
   private final BitSet ready = new BitSet();
   private final BitSet reopened = new BitSet();
+  private final BitSet readyAgain = new BitSet();
+  private @Nullable NearbyTasks nearby;
   private StageSpec spec;
   private Task[] tasks;
   private int readyCount;
@@ -126,10 +129,30 @@ public final class Stage {
     return readyCount;
   }
 
-  /** The lowest ready task, which puts retries before first attempts. */
+  /** The lowest ready task. */
   public Task firstReady() {
     noneReadyBefore = ready.nextSetBit(noneReadyBefore);
     return tasks[noneReadyBefore];
+  }
+
+  /** The lowest ready task that has had an attempt before. */
+  public @Nullable Task firstReadyAgain() {
+    return readyAgain.isEmpty() ? null : tasks[readyAgain.nextSetBit(0)];
+  }
+
+  /**
+   * Null if its tasks have no preferences. Built on first use, so that a replay does not pay for
+   * it.
+   */
+  public @Nullable NearbyTasks nearby() {
+    if (nearby == null && spec.getTaskPreferencesCount() > 0) {
+      nearby = new NearbyTasks(this);
+    }
+    return nearby;
+  }
+
+  boolean isReady(int index) {
+    return ready.get(index);
   }
 
   /** The tasks that have succeeded once and are being run again. */
@@ -159,6 +182,7 @@ public final class Stage {
     int index = task.index();
     reopened.set(index, task.isOpen() && task.output != null);
     boolean isReady = task.isOpen() && !task.isRunning() && hasOneToOneInputs(index);
+    readyAgain.set(index, isReady && task.nextNumber > 0);
     if (isReady != ready.get(index)) {
       ready.set(index, isReady);
       readyCount += isReady ? 1 : -1;
@@ -176,7 +200,9 @@ public final class Stage {
   }
 
   void dropTasks() {
-    spec = spec.toBuilder().clearTaskPayloads().build();
+    spec = spec.toBuilder().clearTaskPayloads().clearTaskPreferences().build();
+    nearby = null;
+    readyAgain.clear();
     tasks = new Task[0];
     changes = new ArrayList<>();
     ready.clear();

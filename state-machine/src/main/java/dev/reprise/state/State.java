@@ -20,6 +20,7 @@ public final class State {
   long pausedMillis;
   long lastTick;
   long masterPosition;
+  int clusterNodes;
 
   /**
    * Records a fact. Consults no setting, so that a new policy cannot change an old history.
@@ -47,6 +48,11 @@ public final class State {
   /** When the master last ticked, or began to have something to time. */
   public long lastTick() {
     return lastTick;
+  }
+
+  /** Zero where there is no cluster, or until it has said. */
+  public int clusterNodes() {
+    return clusterNodes;
   }
 
   public @Nullable Job job(String id) {

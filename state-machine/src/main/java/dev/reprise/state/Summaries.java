@@ -33,7 +33,11 @@ public final class Summaries {
                 .setTasks(stage.spec().getTasks())
                 .setSucceeded(stage.succeededTasks)
                 .setFailed(stage.failedTasks));
-        attempts.mergeFrom(plus(attempts.build(), attemptsOf(stage)));
+        attempts
+            .setSucceeded(attempts.getSucceeded() + stage.succeededAttempts)
+            .setFailed(attempts.getFailed() + stage.failedAttempts)
+            .setKilled(attempts.getKilled() + stage.killedAttempts)
+            .setRunning(attempts.getRunning() + stage.runningAttempts);
       }
     }
     return summary.setAttempts(attempts).build();
@@ -62,14 +66,5 @@ public final class Summaries {
       }
     }
     return (float) Math.min(1, done / tasks);
-  }
-
-  private static AttemptCounts plus(AttemptCounts left, AttemptCounts right) {
-    return AttemptCounts.newBuilder()
-        .setSucceeded(left.getSucceeded() + right.getSucceeded())
-        .setFailed(left.getFailed() + right.getFailed())
-        .setKilled(left.getKilled() + right.getKilled())
-        .setRunning(left.getRunning() + right.getRunning())
-        .build();
   }
 }

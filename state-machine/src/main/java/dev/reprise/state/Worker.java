@@ -1,5 +1,6 @@
 package dev.reprise.state;
 
+import dev.reprise.proto.Host;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -9,6 +10,7 @@ public final class Worker {
   final List<Attempt> attempts = new ArrayList<>();
   String node;
   String pool;
+  Host host = Host.getDefaultInstance();
   int slots;
   boolean attached;
   boolean retired;
@@ -26,6 +28,11 @@ public final class Worker {
 
   public String node() {
     return node;
+  }
+
+  /** As tasks name it in their preferences; empty where that is unknown. */
+  public Host host() {
+    return host;
   }
 
   public String pool() {

@@ -13,7 +13,9 @@ import dev.reprise.proto.WorkerRetired;
 record WorkerApplier(State state) {
   void apply(WorkerLaunched event) {
     check(state.workers.get(event.getWorker()) == null, "the worker is known already");
-    touch(create(event.getWorker(), event.getNode(), event.getPool()));
+    Worker worker = create(event.getWorker(), event.getNode(), event.getPool());
+    worker.host = event.getHost();
+    touch(worker);
   }
 
   void apply(WorkerAttached event) {

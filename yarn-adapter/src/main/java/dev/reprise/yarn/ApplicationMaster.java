@@ -2,10 +2,13 @@ package dev.reprise.yarn;
 
 import dev.reprise.decide.Policy;
 import dev.reprise.engine.Services;
+import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.master.Master;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
+import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.StartMaster;
 import dev.reprise.recovery.HadoopFolder;
 import dev.reprise.recovery.History;
 import dev.reprise.recovery.HistoryException;
@@ -16,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.Credentials;
@@ -98,7 +102,11 @@ public final class ApplicationMaster {
 
   private void run(Credentials credentials) throws IOException {
     String host = Commands.fromEnvironment(Environment.NM_HOST);
-    Registration registration = new Registration(conf, host);
+    String bindHost = conf.getTrimmed(BIND_HOST, "0.0.0.0");
+    Future<YarnFramework.Frontend> listening =
+        Services.inBackground(
+            "listen", () -> framework.listen(container.getApplicationAttemptId(), bindHost, conf));
+    Registration registration = new Registration(conf, host, listening);
     YarnFramework.Application application;
     Policy policy;
     try {
@@ -111,39 +119,70 @@ public final class ApplicationMaster {
               conf,
               credentials);
     } catch (FileNotFoundException | NoSuchFileException | HistoryException | RuntimeException e) {
-      failForGood(registration, e);
+      failForGood(registration, listening, e);
       return;
     }
 
-    YarnResources resources =
-        new YarnResources(registration, new WorkerLauncher(application, staging, runtimeJar));
-    Master.Site site =
-        new Master.Site(
-            staging.journal(),
-            java.nio.file.Path.of("store").toAbsolutePath(),
-            host,
-            conf.getTrimmed(BIND_HOST, "0.0.0.0"),
-            container + " on " + Commands.thisNode(),
-            folder -> HadoopFolder.at(new Path(folder), conf));
+    Endpoint endpoint = new Endpoint(host, bindHost, application.ports());
+    try {
+      runJob(application, policy, endpoint, registration, listening);
+    } catch (HistoryException e) {
+      failForGood(registration, listening, e);
+    }
+  }
+
+  private void runJob(
+      YarnFramework.Application application,
+      Policy policy,
+      Endpoint endpoint,
+      Registration registration,
+      Future<YarnFramework.Frontend> listening)
+      throws IOException {
+    WorkerContexts contexts = new WorkerContexts(application, staging, runtimeJar);
+    YarnResources yarn =
+        new YarnResources(registration, application, new WorkerLauncher(contexts, conf));
+    boolean staysHere =
+        application.job().getPoolsList().stream().allMatch(PoolSpec::getBesideMaster);
     JobSummary outcome;
-    try (Master master = Master.start(site, policy, resources)) {
+    String page;
+    try (Master master =
+        Master.start(
+            site(endpoint), policy, staysHere ? new OwnContainerWorkers(yarn, contexts) : yarn)) {
       String job = application.job().getId();
       master.submit(application.job());
-      resources.reportProgressFrom(() -> master.inspect(state -> progressOf(state.job(job))));
+      Services.await(listening).serve(master, registration);
+      yarn.reportProgressFrom(() -> master.inspect(state -> progressOf(state.job(job))));
       outcome =
           Services.await(
-              Mono.firstWithSignal(master.outcome(job), resources.<JobSummary>failure())
-                  .toFuture());
-    } catch (HistoryException e) {
-      failForGood(registration, e);
-      return;
+              Mono.firstWithSignal(master.outcome(job), yarn.<JobSummary>failure()).toFuture());
+      page = Services.await(listening).publish();
     }
     LOG.info("{} has ended as {}", outcome.getId(), outcome.getState());
     // In this order: with the journal gone, another attempt could not know how the job ended.
-    registration.unregister(finalStatusOf(outcome.getState()), outcome.getReason());
-    if (!application.keepsStaging()) {
-      staging.delete();
+    registration.unregister(finalStatusOf(outcome.getState()), outcome.getReason(), page);
+    try {
+      if (!application.keepsStaging()) {
+        staging.delete();
+      }
+    } finally {
+      Services.await(listening).finish(outcome.getState());
     }
+  }
+
+  private Master.Site site(Endpoint endpoint) throws IOException {
+    StartMaster whereabouts =
+        StartMaster.newBuilder()
+            .setPlace(container + " on " + Commands.thisNode())
+            .setContainer(container.toString())
+            .setNode(Commands.thisNode())
+            .setNodeWebPort(Commands.thisNodeWebPort())
+            .build();
+    return new Master.Site(
+        staging.journal(),
+        java.nio.file.Path.of("store").toAbsolutePath(),
+        endpoint,
+        whereabouts,
+        folder -> HadoopFolder.at(new Path(folder), conf));
   }
 
   /** Starting afresh beside an earlier master's workers could mix two runs' output. */
@@ -156,7 +195,9 @@ public final class ApplicationMaster {
   }
 
   /** Another attempt would meet the same fault. */
-  private static void failForGood(Registration registration, Exception fault) throws IOException {
+  private static void failForGood(
+      Registration registration, Future<YarnFramework.Frontend> listening, Exception fault)
+      throws IOException {
     LOG.error("The job cannot be run", fault);
     String reason =
         fault instanceof NoSuchFileException gone
@@ -164,7 +205,8 @@ public final class ApplicationMaster {
             : fault instanceof HistoryException
                 ? "the journal cannot be read: " + fault.getMessage()
                 : "the job cannot be planned: " + fault;
-    registration.unregister(FinalApplicationStatus.FAILED, reason);
+    registration.unregister(FinalApplicationStatus.FAILED, reason, "");
+    Services.await(listening).finish(JobState.FAILED);
   }
 
   private static float progressOf(@Nullable Job job) {

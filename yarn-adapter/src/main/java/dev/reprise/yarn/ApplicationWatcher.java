@@ -7,6 +7,7 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.JobArchived;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.KillJob;
+import dev.reprise.proto.StopAttempt;
 import dev.reprise.recovery.Excerpt;
 import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.History;
@@ -109,6 +110,16 @@ public final class ApplicationWatcher implements AutoCloseable {
       return "";
     } catch (YarnException e) {
       throw new IOException(e);
+    }
+  }
+
+  /** Returns why the master refused, or the empty string. */
+  public String stop(StopAttempt request) throws IOException {
+    if (replica.hasEnded()) {
+      return "its job has ended";
+    }
+    try (MasterCall call = dial()) {
+      return call == null ? "its job has no master yet" : call.stop(request);
     }
   }
 

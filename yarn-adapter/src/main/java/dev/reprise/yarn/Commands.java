@@ -38,8 +38,9 @@ public final class Commands {
             Stream.of(arguments)
                 .map(argument -> URLEncoder.encode(argument, UTF_8).replace("*", "%2A"))
                 .collect(Collectors.joining(" ")),
-            "1>" + logs + "/" + ApplicationConstants.STDOUT,
-            "2>" + logs + "/" + ApplicationConstants.STDERR));
+            // Appended to, since a container may hold more than one JVM.
+            "1>>" + logs + "/" + ApplicationConstants.STDOUT,
+            "2>>" + logs + "/" + ApplicationConstants.STDERR));
   }
 
   /**
@@ -56,6 +57,10 @@ public final class Commands {
           name.name() + " is not set; this class runs only in a YARN container");
     }
     return value;
+  }
+
+  static int thisNodeWebPort() {
+    return Integer.parseInt(fromEnvironment(ApplicationConstants.Environment.NM_HTTP_PORT));
   }
 
   /** As YARN names it. */

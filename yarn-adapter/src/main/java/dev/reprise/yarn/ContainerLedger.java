@@ -4,21 +4,25 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.decide.Backlog;
+import dev.reprise.proto.Host;
+import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.PoolSpec;
+import dev.reprise.state.JobSpecs;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Priority;
-import org.apache.hadoop.yarn.api.records.Resource;
-import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
+import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,8 +37,10 @@ final class ContainerLedger {
 
   private static final class Account {
     final Deque<ContainerRequest> requests = new ArrayDeque<>();
+    final Set<String> unlaunched = new HashSet<>();
     Backlog.@Nullable Demand demand;
     int held;
+    int requestsMade;
 
     int lacking() {
       return (demand == null ? 0 : demand.workers()) - held;
@@ -42,17 +48,34 @@ final class ContainerLedger {
   }
 
   private final AMRMClient<ContainerRequest> client;
+  private final YarnFramework.Application application;
+  private final Nodes nodes;
   private final Map<Long, Account> accounts = new HashMap<>();
   private final Map<String, Container> held = new HashMap<>();
   private final Set<ContainerId> completed = new HashSet<>();
+  private Set<String> blacklist = Set.of();
 
-  ContainerLedger(AMRMClient<ContainerRequest> client) {
+  ContainerLedger(
+      AMRMClient<ContainerRequest> client, YarnFramework.Application application, Nodes nodes) {
     this.client = client;
+    this.application = application;
+    this.nodes = nodes;
   }
 
   void want(List<Backlog.Demand> demand) {
     accounts.values().forEach(account -> account.demand = null);
     demand.forEach(wanted -> account(requestId(wanted.pool())).demand = wanted);
+    Set<String> shunned =
+        demand.stream()
+            .flatMap(wanted -> wanted.blacklist().stream())
+            .map(nodes::nameOf)
+            .collect(Collectors.toSet());
+    if (!shunned.equals(blacklist)) {
+      client.updateBlacklist(
+          List.copyOf(shunned),
+          blacklist.stream().filter(name -> !shunned.contains(name)).toList());
+      blacklist = shunned;
+    }
   }
 
   /** Says whether any request was added. */
@@ -64,13 +87,8 @@ final class ContainerLedger {
         client.removeContainerRequest(account.requests.remove());
       }
       while (account.requests.size() < lacking) {
-        PoolSpec pool = requireNonNull(account.demand).pool();
         ContainerRequest request =
-            ContainerRequest.newBuilder()
-                .capability(Resource.newInstance(pool.getMemoryMb(), pool.getVcores()))
-                .priority(PRIORITY)
-                .allocationRequestId(requestId(pool))
-                .build();
+            request(requireNonNull(account.demand).pool(), account.requestsMade++);
         account.requests.add(request);
         client.addContainerRequest(request);
         added = true;
@@ -79,15 +97,63 @@ final class ContainerLedger {
     return added;
   }
 
+  /** The nth request is for the hosts of the nth task, which spreads workers as the input is. */
+  private ContainerRequest request(PoolSpec pool, int number) {
+    JobSpec job = application.job();
+    String[] hosts =
+        job.getStagesList().stream()
+            .filter(
+                stage ->
+                    stage.getPool().equals(pool.getName())
+                        && number < stage.getTaskPreferencesCount())
+            .limit(1)
+            .flatMap(stage -> JobSpecs.hostsOf(job, stage, number).stream())
+            .map(Host::getName)
+            .toArray(String[]::new);
+    YarnFramework.Needs needs = application.needs(pool);
+    return ContainerRequest.newBuilder()
+        .capability(needs.capability())
+        .nodeLabelsExpression(needs.nodeLabel())
+        .nodes(hosts.length == 0 ? null : hosts)
+        .priority(PRIORITY)
+        .allocationRequestId(requestId(pool))
+        .build();
+  }
+
   /** Counts a granted container and names its pool, or returns null if it is no longer wanted. */
   @Nullable PoolSpec claim(Container container) {
     Account account = account(container.getAllocationRequestId());
-    ContainerRequest met = account.requests.poll();
-    if (met != null) {
-      client.removeContainerRequest(met);
-    }
+    String host = nodes.nameOf(container.getNodeId().toString());
+    account.requests.stream()
+        .filter(request -> request.getNodes() != null && request.getNodes().contains(host))
+        .findFirst()
+        .or(() -> Optional.ofNullable(account.requests.peek()))
+        .ifPresent(
+            met -> {
+              account.requests.remove(met);
+              client.removeContainerRequest(met);
+            });
     Backlog.Demand demand = account.demand;
-    return demand != null && account.lacking() > 0 && adopt(container) ? demand.pool() : null;
+    if (demand == null || account.lacking() <= 0 || blacklist.contains(host) || !adopt(container)) {
+      return null;
+    }
+    account.unlaunched.add(container.getId().toString());
+    return demand.pool();
+  }
+
+  /** Says whether a claimed container is still worth launching, and gives it back if it is not. */
+  boolean takeTurn(Container container) {
+    Account account = account(container.getAllocationRequestId());
+    String id = container.getId().toString();
+    if (!account.unlaunched.contains(id)) {
+      return false;
+    }
+    if (account.lacking() + account.unlaunched.size() <= 0
+        || completed.contains(container.getId())) {
+      forget(id);
+      return false;
+    }
+    return account.unlaunched.remove(id);
   }
 
   /** Counts a container, and says whether it was new. */
@@ -105,14 +171,31 @@ final class ContainerLedger {
     }
   }
 
-  /** Stops counting a worker's container, and returns it if it may still be running. */
+  /** Gives the container back if nothing runs in it yet, and says whether it did. */
+  boolean dropIfUnlaunched(String worker) {
+    Container container = held.get(worker);
+    boolean isUnlaunched =
+        container != null
+            && account(container.getAllocationRequestId()).unlaunched.contains(worker);
+    if (isUnlaunched) {
+      forget(worker);
+    }
+    return isUnlaunched;
+  }
+
+  /** Stops counting a worker's container, and returns it if a process may be running in it. */
   @Nullable Container forget(String worker) {
     Container container = held.remove(worker);
     if (container == null) {
       return null;
     }
-    account(container.getAllocationRequestId()).held--;
-    return completed.remove(container.getId()) ? null : container;
+    Account account = account(container.getAllocationRequestId());
+    account.held--;
+    boolean wasLaunched = !account.unlaunched.remove(worker);
+    if (!wasLaunched) {
+      client.releaseAssignedContainer(container.getId());
+    }
+    return !completed.remove(container.getId()) && wasLaunched ? container : null;
   }
 
   private Account account(long requestId) {

@@ -20,11 +20,21 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.jspecify.annotations.Nullable;
 
 /** The entry point of a worker in a container. */
 public final class YarnWorker {
+  /** Names a worker that shares its container: the container's id, this mark, and a number. */
+  static final String ID_VARIABLE = "REPRISE_WORKER";
+
+  static final String SUFFIX_MARK = "-";
+
   private YarnWorker() {}
+
+  public static ContainerId containerOf(String worker) {
+    return ContainerId.fromString(worker.split(SUFFIX_MARK, 2)[0]);
+  }
 
   static Text secretAlias() {
     return new Text("reprise.secret");
@@ -49,7 +59,8 @@ public final class YarnWorker {
     List<String> arguments = Commands.arguments(args);
     Identity identity =
         new Identity(
-            Commands.fromEnvironment(Environment.CONTAINER_ID),
+            System.getenv()
+                .getOrDefault(ID_VARIABLE, Commands.fromEnvironment(Environment.CONTAINER_ID)),
             Commands.thisNode(),
             arguments.get(0),
             1);

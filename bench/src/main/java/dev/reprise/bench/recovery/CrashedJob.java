@@ -19,6 +19,7 @@ import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.MapReduceResult;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.StartMaster;
 import dev.reprise.proto.WorkerReport;
 import dev.reprise.recovery.Journal;
 import dev.reprise.recovery.LocalFolder;
@@ -55,7 +56,7 @@ final class CrashedJob implements MasterLoop.Effects {
     loop =
         new MasterLoop(
             journal,
-            "bench",
+            StartMaster.getDefaultInstance(),
             new MasterLoop.Setting(
                 Policy.DEFAULT,
                 MasterLoop.Setting.DEFAULT_SNAPSHOT_INTERVAL,

@@ -5,8 +5,10 @@ import dev.reprise.decide.Policy;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.local.StateFolder;
+import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.master.Master;
 import dev.reprise.proto.AttemptCounts;
+import dev.reprise.proto.StartMaster;
 import dev.reprise.state.Summaries;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,9 +25,8 @@ final class RecoveringMaster implements ResourceProvider {
         new Master.Site(
             state.journal(),
             state.store(),
-            "127.0.0.1",
-            "127.0.0.1",
-            "bench",
+            Endpoint.loopback(),
+            StartMaster.getDefaultInstance(),
             folder -> state.journal());
     try (Master master = Master.start(site, Policy.DEFAULT, new RecoveringMaster())) {
       AttemptCounts attempts =

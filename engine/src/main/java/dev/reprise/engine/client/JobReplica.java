@@ -50,11 +50,17 @@ public final class JobReplica {
 
   /** Applies the event, unless it is another job's or has been applied. */
   public synchronized void accept(Event event) {
-    if (hasEnded()
-        || event.getPosition() <= state.position()
-        || !Events.jobOf(event).equals(jobId)) {
+    if (hasEnded() || event.getPosition() <= state.position()) {
       return;
     }
+    String job = Events.jobOf(event);
+    if (job.isEmpty()) {
+      ledger.accept(event);
+    }
+    if (!job.equals(jobId)) {
+      return;
+    }
+
     lastEvent = event;
     if (event.hasJobArchived()) {
       // Not applied, because that would drop the tasks that clients still ask about.

@@ -6,6 +6,7 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.Follow;
 import dev.reprise.proto.FromMaster;
 import dev.reprise.proto.KillJob;
+import dev.reprise.proto.StopAttempt;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.recovery.Rendezvous;
 import java.io.BufferedInputStream;
@@ -40,6 +41,12 @@ public final class MasterCall implements Closeable {
   /** Returns when the kill is durable, with the empty string; or with why it is too late. */
   public String kill(KillJob request) throws IOException {
     send(ToMaster.newBuilder().setKill(request).build());
+    return receive().getReply().getRefusal();
+  }
+
+  /** Likewise for one attempt. */
+  public String stop(StopAttempt request) throws IOException {
+    send(ToMaster.newBuilder().setStopAttempt(request).build());
     return receive().getReply().getRefusal();
   }
 

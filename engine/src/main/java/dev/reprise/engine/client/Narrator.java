@@ -86,6 +86,10 @@ final class Narrator {
             + " could not clean up after itself: "
             + event.getCleanupAbandoned().getReason();
       }
+      case JOB_RESET -> {
+        restartUntold = false;
+        return job.id() + " begins again, because " + event.getJobReset().getReason();
+      }
       case JOB_RESUMED -> resumed(job);
       default -> settle(event);
     }
@@ -103,7 +107,7 @@ final class Narrator {
   }
 
   private void resumed(Job job) {
-    restartUntold = true;
+    restartUntold = !job.spec().getForgoesRecovery();
     adopted = 0;
     kept = 0;
     awaited.clear();

@@ -213,11 +213,12 @@ public final class LocalWorkers implements ResourceProvider {
     counted.remove(id);
     Child child = alive.get(id);
     if (child != null) {
-      kill(child.process());
+      killTree(child.process());
     }
   }
 
-  private static void kill(ProcessHandle process) {
+  /** Ends the process and all that it has started. */
+  public static void killTree(ProcessHandle process) {
     List<ProcessHandle> descendants = process.descendants().toList();
     process.destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);
@@ -247,7 +248,7 @@ public final class LocalWorkers implements ResourceProvider {
   @Override
   public void close() {
     services.close();
-    alive.values().forEach(child -> kill(child.process()));
+    alive.values().forEach(child -> killTree(child.process()));
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(5);
     while (System.nanoTime() < deadline
         && alive.values().stream()

@@ -12,6 +12,8 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.KillJob;
+import dev.reprise.proto.StartMaster;
+import dev.reprise.proto.StopAttempt;
 import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.Journal;
 import dev.reprise.recovery.Rendezvous;
@@ -46,12 +48,10 @@ public final class Master implements AutoCloseable {
    *
    * @param journal an existing folder, which may hold an earlier master's journal
    * @param store a local folder that the master may wipe
-   * @param host the name under which others reach it
-   * @param bindHost the address that it listens on
-   * @param place where it runs, for people
+   * @param whereabouts what its first event says of it
    */
   public record Site(
-      Folder journal, Path store, String host, String bindHost, String place, Folders histories) {}
+      Folder journal, Path store, Endpoint endpoint, StartMaster whereabouts, Folders histories) {}
 
   private final Services services;
   private final MasterLoop loop;
@@ -80,7 +80,7 @@ public final class Master implements AutoCloseable {
   private static Master start(
       Site site, Policy policy, ResourceProvider resources, Services services) throws IOException {
     Future<MasterServer> binding =
-        Services.inBackground("bind", () -> new MasterServer(site.bindHost()));
+        Services.inBackground("bind", () -> new MasterServer(site.endpoint()));
     services.onClose(() -> Services.await(binding).close());
     byte[] secret = Rendezvous.ensureSecret(site.journal());
     Journal.Recovered recovered = Journal.takeOver(site.journal(), UUID.randomUUID().toString());
@@ -103,13 +103,13 @@ public final class Master implements AutoCloseable {
             clockFrom(state.time()),
             decider,
             writer);
-    MasterLoop loop = new MasterLoop(recovered, site.place(), setting, wiring);
+    MasterLoop loop = new MasterLoop(recovered, site.whereabouts(), setting, wiring);
     wiring.loop = loop;
 
     MasterServer server = Services.await(binding);
     server.open(secret, journal.epoch(), loop, feed);
     Rendezvous.Address address =
-        new Rendezvous.Address(journal.epoch(), site.host(), server.port());
+        new Rendezvous.Address(journal.epoch(), site.endpoint().host(), server.port());
     resources.start(new ResourceProvider.Context(address, workers, loop::post));
     loop.start();
     CompletableFuture<Void> fed = loop.ended().whenComplete((none, failure) -> feed.end(failure));
@@ -152,6 +152,16 @@ public final class Master implements AutoCloseable {
   /** Returns when the kill is durable, with the empty string; or with why it is too late. */
   public String kill(KillJob request) throws IOException {
     return Services.await(loop.ask(Command.newBuilder().setKillJob(request).build()));
+  }
+
+  /** Likewise for one attempt. */
+  public String stop(StopAttempt request) throws IOException {
+    return Services.await(loop.ask(Command.newBuilder().setStopAttempt(request).build()));
+  }
+
+  /** Every event of the journal, from its first, until the master stops. */
+  public Flux<Event> events() {
+    return feed.after(0);
   }
 
   /** A job's events, from its first to its last. Fails if the master loses its journal. */
@@ -198,6 +208,11 @@ public final class Master implements AutoCloseable {
     @Override
     public void provide(List<String> released, List<Backlog.Demand> demand) {
       resources.update(released, demand);
+    }
+
+    @Override
+    public void attached(String worker) {
+      resources.attached(worker);
     }
 
     @Override

@@ -170,6 +170,9 @@ final class MasterCore {
     if (command.hasRecordExit()) {
       released.add(command.getRecordExit().getWorker());
     }
+    if (command.hasAttachWorker()) {
+      todo.add(() -> effects.attached(command.getAttachWorker().getReport().getWorker()));
+    }
     events.stream()
         .filter(Event::hasWorkerLost)
         .forEach(event -> released.add(event.getWorkerLost().getWorker()));

@@ -37,6 +37,9 @@ public final class MasterLoop {
     /** See {@link ResourceProvider#update}. */
     void provide(List<String> released, List<Backlog.Demand> demand);
 
+    /** See {@link ResourceProvider#attached}. */
+    default void attached(String worker) {}
+
     /** Writes the job's own history, then posts a RecordArchive. */
     void archive(FinishedJob job);
 
@@ -82,7 +85,8 @@ public final class MasterLoop {
   private final Set<Consumer<Throwable>> unanswered = ConcurrentHashMap.newKeySet();
   private final AtomicInteger ticksSinceWrite = new AtomicInteger();
 
-  public MasterLoop(Journal.Recovered recovered, String place, Setting setting, Effects effects) {
+  public MasterLoop(
+      Journal.Recovered recovered, StartMaster whereabouts, Setting setting, Effects effects) {
     this.journal = recovered.journal();
     this.state = recovered.state();
     this.setting = setting;
@@ -90,7 +94,7 @@ public final class MasterLoop {
     this.core = new MasterCore(recovered, setting.policy(), setting.snapshotInterval(), effects);
     post(
         Command.newBuilder()
-            .setStartMaster(StartMaster.newBuilder().setEpoch(journal.epoch()).setPlace(place))
+            .setStartMaster(whereabouts.toBuilder().setEpoch(journal.epoch()))
             .build());
   }
 

@@ -10,6 +10,8 @@ import dev.reprise.proto.Ping;
 import dev.reprise.proto.Reply;
 import dev.reprise.proto.ToMaster;
 import io.netty.channel.ChannelOption;
+import java.io.IOException;
+import java.net.BindException;
 import java.net.ProtocolException;
 import java.time.Duration;
 import java.util.Set;
@@ -17,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
+import reactor.netty.ChannelBindException;
 import reactor.netty.Connection;
 import reactor.netty.DisposableServer;
 import reactor.netty.resources.LoopResources;
@@ -35,18 +38,32 @@ final class MasterServer implements AutoCloseable {
   private final DisposableServer server;
   private volatile @Nullable Service service;
 
-  MasterServer(String host) {
+  MasterServer(Endpoint endpoint) throws IOException {
     server =
-        TcpServer.create()
-            .host(host)
-            .port(0)
-            .runOn(threads, false)
-            .childOption(ChannelOption.TCP_NODELAY, true)
-            .handle(
-                (in, out) ->
-                    Mono.<Connection>create(sink -> in.withConnection(sink::success))
-                        .flatMap(this::serve))
-            .bindNow();
+        bind(
+            TcpServer.create()
+                .host(endpoint.bindHost())
+                .runOn(threads, false)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .handle(
+                    (in, out) ->
+                        Mono.<Connection>create(sink -> in.withConnection(sink::success))
+                            .flatMap(this::serve)),
+            endpoint);
+  }
+
+  private static DisposableServer bind(TcpServer unbound, Endpoint endpoint) throws IOException {
+    BindException failure =
+        new BindException(
+            "no port of " + endpoint.ports() + " can be bound on " + endpoint.bindHost());
+    for (int port : endpoint.ports()) {
+      try {
+        return unbound.port(port).bindNow();
+      } catch (ChannelBindException e) {
+        failure.addSuppressed(e);
+      }
+    }
+    throw failure;
   }
 
   int port() {
@@ -96,21 +113,24 @@ final class MasterServer implements AutoCloseable {
         }
         case REPORT -> post(Command.newBuilder().setWorkerReport(message.getReport()));
         case FOLLOW -> Mono.fromRunnable(() -> follow(message.getFollow()));
-        case KILL ->
-            Mono.fromFuture(
-                    service.loop().ask(Command.newBuilder().setKillJob(message.getKill()).build()),
-                    true)
-                .doOnNext(
-                    refusal ->
-                        line.send(
-                            FromMaster.newBuilder()
-                                .setReply(Reply.newBuilder().setRefusal(refusal))
-                                .build()))
-                .then();
+        case KILL -> ask(Command.newBuilder().setKillJob(message.getKill()));
+        case STOP_ATTEMPT -> ask(Command.newBuilder().setStopAttempt(message.getStopAttempt()));
+
         case PING -> Mono.empty();
         case NONCE, PROOF, KIND_NOT_SET ->
             Mono.error(new ProtocolException("unexpected message " + message.getKindCase()));
       };
+    }
+
+    private Mono<Void> ask(Command.Builder command) {
+      return Mono.fromFuture(service.loop().ask(command.build()), true)
+          .doOnNext(
+              refusal ->
+                  line.send(
+                      FromMaster.newBuilder()
+                          .setReply(Reply.newBuilder().setRefusal(refusal))
+                          .build()))
+          .then();
     }
 
     private Mono<Void> post(Command.Builder command) {

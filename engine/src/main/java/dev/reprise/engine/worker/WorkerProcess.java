@@ -12,6 +12,7 @@ import dev.reprise.state.Events;
 import io.netty.channel.ChannelOption;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.NoSuchFileException;
@@ -38,6 +39,8 @@ public final class WorkerProcess implements WorkerCore.Host {
 
   private final Map<String, TaskRunner> runners = new HashMap<>();
   private final AtomicBoolean exiting = new AtomicBoolean();
+  // Kept, since an attempt may have a stream of its own in its place.
+  private final PrintStream err = System.err;
 
   private WorkerProcess() {
     ServiceLoader.load(TaskRunner.class).forEach(runner -> runners.put(runner.name(), runner));
@@ -199,7 +202,7 @@ public final class WorkerProcess implements WorkerCore.Host {
     try {
       if (status != 0) {
         // The provider quotes the end of this stream in the reason for the exit.
-        System.err.println("The worker exits because " + reason);
+        err.println("The worker exits because " + reason);
       }
       ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
     } finally {

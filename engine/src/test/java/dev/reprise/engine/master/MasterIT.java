@@ -19,6 +19,7 @@ import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.StartMaster;
 import dev.reprise.recovery.History;
 import dev.reprise.recovery.LocalFolder;
 import dev.reprise.recovery.Rendezvous;
@@ -82,9 +83,8 @@ class MasterIT {
         new Master.Site(
             state.journal(),
             stores.resolve(folder.getFileName()),
-            "127.0.0.1",
-            "127.0.0.1",
-            "test",
+            Endpoint.loopback(),
+            StartMaster.getDefaultInstance(),
             name -> new LocalFolder(Path.of(name)));
     return services.add(Master.start(site, Policy.DEFAULT, outliving));
   }
@@ -153,7 +153,14 @@ class MasterIT {
     assertThat(good.read(JobReplica.View::state)).isEqualTo(JobState.SUCCEEDED);
     assertThat(
             good.<Integer>read(
-                view -> view.ledger().tasks("work").get(2).counters().getValuesCount()))
+                view ->
+                    view.ledger()
+                        .tasks("work")
+                        .get(2)
+                        .best()
+                        .orElseThrow()
+                        .counters()
+                        .getValuesCount()))
         .isEqualTo(CountingRunner.COUNTERS);
     assertThat(bad.read(JobReplica.View::state)).isEqualTo(JobState.FAILED);
     assertThat(bad.read(JobReplica.View::reason)).isEqualTo("work task 0 failed: no such record");

@@ -8,6 +8,7 @@ import dev.reprise.proto.Command;
 import dev.reprise.proto.DetachWorker;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.RecordArchive;
+import dev.reprise.proto.StartMaster;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.HistoryException;
@@ -56,7 +57,7 @@ final class SimMaster extends Timeline.Actor implements MasterLoop.Effects, SimD
               () -> time.now() + offset,
               this::soon,
               this::soon);
-      loop = new MasterLoop(recovered, "simulated", setting, this);
+      loop = new MasterLoop(recovered, StartMaster.getDefaultInstance(), setting, this);
       early.forEach(loop::post);
       loop.start();
       var unused = loop.ended().whenComplete((none, failure) -> stopOn(failure));

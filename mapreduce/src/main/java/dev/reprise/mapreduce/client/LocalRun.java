@@ -1,23 +1,29 @@
 package dev.reprise.mapreduce.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.decide.Policy;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.client.JobReplica;
 import dev.reprise.engine.local.LocalWorkers;
 import dev.reprise.engine.local.StateFolder;
+import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.master.Master;
+import dev.reprise.mapreduce.JobConfs;
 import dev.reprise.mapreduce.Settings;
+import dev.reprise.mapreduce.report.EndNotification;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.KillJob;
+import dev.reprise.proto.StartMaster;
+import dev.reprise.proto.StopAttempt;
 import dev.reprise.recovery.HadoopFolder;
 import dev.reprise.recovery.Journal;
 import dev.reprise.recovery.LocalFolder;
 import dev.reprise.state.Job;
 import dev.reprise.yarn.Patience;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,6 +40,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobPriority;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.util.ShutdownHookManager;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +55,23 @@ public final class LocalRun {
   private static final Duration ABORT_PATIENCE = Duration.ofSeconds(20);
   private static final Map<String, LocalRun> RUNS = new HashMap<>();
 
-  private record LocalHandle(JobReplica replica, Master master) implements Target.Handle {
+  private record LocalHandle(JobReplica replica, Master master, Path folder)
+      implements Target.Handle {
+    @Override
+    public String stop(StopAttempt request) throws IOException {
+      return master.stop(request);
+    }
+
+    @Override
+    public Target.Listing listing() {
+      return new Target.Listing(
+          JobConf.DEFAULT_QUEUE_NAME,
+          JobPriority.DEFAULT,
+          folder.resolve(MRJobConfig.JOB_CONF_FILE).toString(),
+          "N/A",
+          "");
+    }
+
     @Override
     public String kill(String reason) throws IOException {
       return master.kill(KillJob.newBuilder().setJob(replica.jobId()).setReason(reason).build());
@@ -79,14 +103,13 @@ public final class LocalRun {
       services.close();
       throw e;
     }
-    String loopback = InetAddress.getLoopbackAddress().getHostAddress();
+
     Master.Site site =
         new Master.Site(
             state.journal(),
             state.store(),
-            loopback,
-            loopback,
-            "process " + ProcessHandle.current().pid(),
+            Endpoint.loopback(),
+            StartMaster.newBuilder().setPlace("process " + ProcessHandle.current().pid()).build(),
             folder -> HadoopFolder.at(new org.apache.hadoop.fs.Path(folder), conf));
     // Starts while Hadoop stages the job's files.
     master =
@@ -178,7 +201,7 @@ public final class LocalRun {
     JobReplica replica = new JobReplica(job, LOG::info);
     try {
       Master running = Services.await(master);
-      jobs.put(job, new LocalHandle(replica, running));
+      jobs.put(job, new LocalHandle(replica, running, files(job).folder()));
       Thread thread = new Thread(() -> feed(replica, running), "reprise-follow-" + job);
       thread.setDaemon(false);
       thread.start();
@@ -192,6 +215,7 @@ public final class LocalRun {
     try {
       for (Event event : running.events(replica.jobId()).toIterable()) {
         if (event.hasJobArchived()) {
+          notifyEnd(replica);
           files(replica.jobId()).delete();
         }
         replica.accept(event);
@@ -204,6 +228,18 @@ public final class LocalRun {
                   + "; once that is mended, finish the job with: reprise resume "
                   + state.root(),
               e));
+    }
+  }
+
+  private void notifyEnd(JobReplica replica) {
+    Path folder = files(replica.jobId()).folder();
+    JobConf conf = JobConfs.load(folder.resolve(MRJobConfig.JOB_CONF_FILE).toFile());
+    if (Settings.notifiesEnd(conf)) {
+      EndNotification.send(
+          JobID.forName(replica.jobId()),
+          replica.read(view -> requireNonNull(view.job()).state()),
+          conf,
+          folder.resolve("links").toFile());
     }
   }
 

@@ -1,12 +1,15 @@
 package dev.reprise.mapreduce.client;
 
 import dev.reprise.engine.client.JobReplica;
+import dev.reprise.mapreduce.Names;
 import dev.reprise.mapreduce.Refusal;
 import dev.reprise.mapreduce.Settings;
+import dev.reprise.mapreduce.report.Reports;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
@@ -26,11 +29,11 @@ import org.apache.hadoop.mapreduce.TaskCompletionEvent;
 import org.apache.hadoop.mapreduce.TaskReport;
 import org.apache.hadoop.mapreduce.TaskTrackerInfo;
 import org.apache.hadoop.mapreduce.TaskType;
+import org.apache.hadoop.mapreduce.counters.Limits;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.security.token.delegation.DelegationTokenIdentifier;
 import org.apache.hadoop.mapreduce.v2.LogParams;
 import org.apache.hadoop.security.Credentials;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.security.authorize.AccessControlList;
 import org.apache.hadoop.security.token.Token;
 import org.jspecify.annotations.Nullable;
@@ -59,6 +62,8 @@ final class RepriseClient implements ClientProtocol, Closeable {
   static ClientProtocol create(Configuration conf) {
     Settings.setUnlessSetByUser(conf, Job.PROGRESS_MONITOR_POLL_INTERVAL_KEY, POLL_MILLIS);
     Settings.setUnlessSetByUser(conf, Job.COMPLETION_POLL_INTERVAL_KEY, POLL_MILLIS);
+    // The first to set the limits wins, and a job's counters must fit them when they are read.
+    Limits.init(conf);
     return new RepriseClient(conf);
   }
 
@@ -93,7 +98,7 @@ final class RepriseClient implements ClientProtocol, Closeable {
       return otherwise.ask();
     }
     job.replica().checkNotLost();
-    return job.replica().read(view -> ours.apply(new Reports(id, view, conf)));
+    return job.replica().read(view -> ours.apply(new Reports(view)));
   }
 
   @Override
@@ -116,7 +121,7 @@ final class RepriseClient implements ClientProtocol, Closeable {
   public JobStatus submitJob(JobID id, String staging, Credentials credentials)
       throws IOException, InterruptedException {
     target().submit(id, staging, credentials);
-    return answer(id, Reports::status, () -> stock().getJobStatus(id));
+    return status(id);
   }
 
   @Override
@@ -126,7 +131,17 @@ final class RepriseClient implements ClientProtocol, Closeable {
       JobReplica.View end = job.replica().read(view -> view);
       LastWords.note(id.toString(), end.state(), end.reason());
     }
-    return answer(id, Reports::status, () -> stock().getJobStatus(id));
+    return status(id);
+  }
+
+  private JobStatus status(JobID id) throws IOException, InterruptedException {
+    Target.Handle job = target().find(id);
+    if (job == null) {
+      return stock().getJobStatus(id);
+    }
+    Target.Listing listing = job.listing();
+    return answer(
+        id, reports -> new Status(id, reports, listing, conf), () -> stock().getJobStatus(id));
   }
 
   /**
@@ -180,8 +195,7 @@ final class RepriseClient implements ClientProtocol, Closeable {
       stock().killJob(id);
       return;
     }
-    String refusal =
-        job.kill("killed by " + UserGroupInformation.getCurrentUser().getShortUserName());
+    String refusal = job.kill(Names.byCurrentUser("killed"));
     if (!refusal.isEmpty()) {
       LOG.info("{} was not killed: {}", id, refusal);
     }
@@ -198,22 +212,21 @@ final class RepriseClient implements ClientProtocol, Closeable {
   @Override
   public boolean killTask(TaskAttemptID attempt, boolean fail)
       throws IOException, InterruptedException {
-    return stockUnlessOurs(attempt.getJobID(), "kill a single attempt").killTask(attempt, fail);
+    Target.Handle job = target().find(attempt.getJobID());
+    if (job == null) {
+      return stock().killTask(attempt, fail);
+    }
+    String refusal = job.stop(Names.stopOf(attempt, fail));
+    if (!refusal.isEmpty()) {
+      LOG.info("{} was not stopped: {}", attempt, refusal);
+    }
+    return refusal.isEmpty();
   }
 
   @Override
   public LogParams getLogFileParams(JobID id, TaskAttemptID attempt)
       throws IOException, InterruptedException {
-    return stockUnlessOurs(id, "fetch one attempt's logs; use `yarn logs`")
-        .getLogFileParams(id, attempt);
-  }
-
-  private ClientProtocol stockUnlessOurs(JobID id, String what)
-      throws IOException, InterruptedException {
-    if (target().find(id) != null) {
-      throw new IOException("Reprise cannot " + what);
-    }
-    return stock();
+    return stock().getLogFileParams(id, attempt);
   }
 
   @Override
@@ -237,6 +250,7 @@ final class RepriseClient implements ClientProtocol, Closeable {
   @Override
   public void setJobPriority(JobID id, String priority) throws IOException, InterruptedException {
     stock().setJobPriority(id, priority);
+    Optional.ofNullable(target().find(id)).ifPresent(Target.Handle::listingChanged);
   }
 
   @Override

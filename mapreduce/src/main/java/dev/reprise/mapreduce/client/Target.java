@@ -1,9 +1,11 @@
 package dev.reprise.mapreduce.client;
 
 import dev.reprise.engine.client.JobReplica;
+import dev.reprise.proto.StopAttempt;
 import java.io.Closeable;
 import java.io.IOException;
 import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobPriority;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.security.Credentials;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,18 @@ interface Target extends Closeable {
 
     /** Returns why it is too late, or the empty string. */
     String kill(String reason) throws IOException, InterruptedException;
+
+    /** Likewise for one attempt. */
+    String stop(StopAttempt request) throws IOException;
+
+    Listing listing() throws IOException;
+
+    default void listingChanged() {}
   }
+
+  /** What is known of a job beside its events. */
+  record Listing(
+      String queue, JobPriority priority, String jobFile, String trackingUrl, String historyFile) {}
 
   /** Hadoop's own client for this target, which answers what is not about a job of Reprise. */
   ClientProtocol stock() throws IOException;

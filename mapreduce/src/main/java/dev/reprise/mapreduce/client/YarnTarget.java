@@ -6,6 +6,7 @@ import dev.reprise.mapreduce.Refusal;
 import dev.reprise.mapreduce.Settings;
 import dev.reprise.mapreduce.plan.JobClassPath;
 import dev.reprise.mapreduce.plan.MapReduceOnYarn;
+import dev.reprise.proto.StopAttempt;
 import dev.reprise.recovery.Excerpt;
 import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.HadoopFolder;
@@ -49,11 +50,27 @@ final class YarnTarget implements Target {
   /** Hadoop's 10 s are often too few for a restart, and only a master can abort the output. */
   private static final Duration KILL_PATIENCE = Duration.ofMinutes(1);
 
-  private record Watched(JobReplica replica, ApplicationWatcher watcher, Duration killPatience)
+  private record Watched(
+      JobReplica replica, ApplicationWatcher watcher, Duration killPatience, YarnListing cluster)
       implements Handle {
     @Override
     public String kill(String reason) throws IOException, InterruptedException {
       return watcher.kill(reason, killPatience);
+    }
+
+    @Override
+    public String stop(StopAttempt request) throws IOException {
+      return watcher.stop(request);
+    }
+
+    @Override
+    public Target.Listing listing() throws IOException {
+      return cluster.get();
+    }
+
+    @Override
+    public void listingChanged() {
+      cluster.forget();
     }
   }
 
@@ -138,6 +155,9 @@ final class YarnTarget implements Target {
     Map<String, String> environment = new HashMap<>(context.getAMContainerSpec().getEnvironment());
     environment.put("CLASSPATH", JobClassPath.frameworkOf(conf) + ":.");
     context.getAMContainerSpec().setEnvironment(environment);
+    context
+        .getAMContainerSpec()
+        .setServiceData(MapReduceOnYarn.masterServices(id, credentials, conf));
     String options =
         String.join(
             " ",
@@ -190,7 +210,8 @@ final class YarnTarget implements Target {
         Settings.isSetByUser(conf, MRJobConfig.MR_AM_HARD_KILL_TIMEOUT_MS)
             ? RepriseClient.hardKillTimeout(conf)
             : KILL_PATIENCE;
-    Watched job = new Watched(replica, watcher, killPatience);
+    Watched job =
+        new Watched(replica, watcher, killPatience, new YarnListing(id, yarn, replica, conf));
     jobs.put(id, job);
     return job;
   }

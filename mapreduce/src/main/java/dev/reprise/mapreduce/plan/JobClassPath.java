@@ -33,7 +33,7 @@ public record JobClassPath(String job, String framework, Optional<String> freshJ
   /** Examines the job's files, which the folder holds as a worker's working directory would. */
   public static JobClassPath of(JobConf conf, File localized) throws IOException {
     Map<String, String> split = split(conf);
-    String job = requireNonNull(split.get("APP_CLASSPATH")).replace("$PWD", ".");
+    String job = jobEntries(split);
     List<Path> entries =
         Stream.of(expand(job, localized))
             .map(entry -> Path.of(URI.create(entry.toString())))
@@ -52,6 +52,15 @@ public record JobClassPath(String job, String framework, Optional<String> freshJ
     Map<String, String> environment = new HashMap<>();
     MRApps.setClasspath(environment, apart);
     return environment;
+  }
+
+  /** The job's entries alone. */
+  public static String jobEntriesOf(JobConf conf) throws IOException {
+    return jobEntries(split(conf));
+  }
+
+  private static String jobEntries(Map<String, String> split) {
+    return requireNonNull(split.get("APP_CLASSPATH")).replace("$PWD", ".");
   }
 
   /** Hadoop's entries alone, for a master. */

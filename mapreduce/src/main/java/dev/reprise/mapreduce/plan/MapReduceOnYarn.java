@@ -1,8 +1,11 @@
 package dev.reprise.mapreduce.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.mapreduce.JobConfs;
 import dev.reprise.mapreduce.Names;
 import dev.reprise.mapreduce.Settings;
+import dev.reprise.mapreduce.master.MapReduceFrontend;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.yarn.YarnFramework;
@@ -10,10 +13,12 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
@@ -25,12 +30,14 @@ import org.apache.hadoop.mapred.MapTask;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TypeConverter;
+import org.apache.hadoop.mapreduce.counters.Limits;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 import org.apache.hadoop.mapreduce.security.token.JobTokenIdentifier;
 import org.apache.hadoop.mapreduce.v2.util.MRApps;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.yarn.api.records.ApplicationAccessType;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.api.records.LocalResourceType;
@@ -59,7 +66,14 @@ public final class MapReduceOnYarn implements YarnFramework {
 
   @Override
   public Configuration loadConfiguration() {
-    return JobConfs.load(new File(CONF_FILE));
+    JobConf conf = JobConfs.load(new File(CONF_FILE));
+    Limits.init(conf);
+    return conf;
+  }
+
+  @Override
+  public Frontend listen(ApplicationAttemptId attempt, String bindHost, Configuration conf) {
+    return new MapReduceFrontend(attempt, bindHost, (JobConf) conf);
   }
 
   @Override
@@ -70,11 +84,40 @@ public final class MapReduceOnYarn implements YarnFramework {
     JobID jobId = JobID.downgrade(TypeConverter.fromYarn(id));
     JobClassPath classPath = JobClassPath.of(conf, new File("").getAbsoluteFile());
     JobSpec spec =
-        new Planner(jobId, conf, classPath).plan(staging, historyFolder(staging, conf).toString());
+        new Planner(jobId, conf, classPath)
+            .planForCluster(staging, historyFolder(staging, conf).toString());
+    Map<String, Needs> needs =
+        spec.getPoolsList().stream()
+            .collect(
+                Collectors.toMap(
+                    PoolSpec::getName,
+                    pool -> TaskContainer.of(conf, Planner.typeOf(pool)).toNeeds()));
+    // Hadoop Pipes proves itself to its child process with this token.
+    TokenCache.setJobToken(jobToken(jobId, credentials), credentials);
     return new Application() {
       @Override
       public JobSpec job() {
         return spec;
+      }
+
+      @Override
+      public Needs needs(PoolSpec pool) {
+        return requireNonNull(needs.get(pool.getName()));
+      }
+
+      @Override
+      public Iterable<Integer> ports() {
+        Configuration.IntegerRanges range =
+            conf.getRange(MRJobConfig.MR_AM_JOB_CLIENT_PORT_RANGE, "");
+        return range.isEmpty() ? List.of(0) : range;
+      }
+
+      @Override
+      public Duration patienceWithYarn() {
+        return Duration.ofMillis(
+            conf.getLong(
+                MRJobConfig.MR_AM_TO_RM_WAIT_INTERVAL_MS,
+                MRJobConfig.DEFAULT_MR_AM_TO_RM_WAIT_INTERVAL_MS));
       }
 
       @Override
@@ -90,7 +133,7 @@ public final class MapReduceOnYarn implements YarnFramework {
             environment,
             options(jvm, conf),
             credentials,
-            Map.of(Names.SHUFFLE_SERVICE, shuffleToken(jobId, credentials)),
+            shuffleServices(jobId, credentials),
             Map.of(
                 ApplicationAccessType.VIEW_APP,
                     conf.get(MRJobConfig.JOB_ACL_VIEW_JOB, MRJobConfig.DEFAULT_JOB_ACL_VIEW_JOB),
@@ -155,16 +198,30 @@ public final class MapReduceOnYarn implements YarnFramework {
         file.getModificationTime());
   }
 
-  /** The client's secret, so that it stays the same under every master. */
-  private static ByteBuffer shuffleToken(JobID job, Credentials credentials) throws IOException {
-    JobTokenIdentifier identifier = new JobTokenIdentifier(new Text(job.toString()));
+  /**
+   * An uber job's map output is served for its master's container, so that needs the secret too.
+   */
+  public static Map<String, ByteBuffer> masterServices(
+      org.apache.hadoop.mapreduce.JobID job, Credentials credentials, Configuration conf)
+      throws IOException {
+    return Uber.isAskedFor(conf) ? shuffleServices(job, credentials) : Map.of();
+  }
+
+  private static Map<String, ByteBuffer> shuffleServices(
+      org.apache.hadoop.mapreduce.JobID job, Credentials credentials) throws IOException {
     DataOutputBuffer bytes = new DataOutputBuffer();
-    new Token<JobTokenIdentifier>(
-            identifier.getBytes(),
-            TokenCache.getShuffleSecretKey(credentials),
-            identifier.getKind(),
-            identifier.getJobId())
-        .write(bytes);
-    return ByteBuffer.wrap(bytes.getData(), 0, bytes.getLength());
+    jobToken(job, credentials).write(bytes);
+    return Map.of(Names.SHUFFLE_SERVICE, ByteBuffer.wrap(bytes.getData(), 0, bytes.getLength()));
+  }
+
+  /** Of the client's secret, so that it stays the same under every master. */
+  private static Token<JobTokenIdentifier> jobToken(
+      org.apache.hadoop.mapreduce.JobID job, Credentials credentials) {
+    JobTokenIdentifier identifier = new JobTokenIdentifier(new Text(job.toString()));
+    return new Token<>(
+        identifier.getBytes(),
+        TokenCache.getShuffleSecretKey(credentials),
+        identifier.getKind(),
+        identifier.getJobId());
   }
 }

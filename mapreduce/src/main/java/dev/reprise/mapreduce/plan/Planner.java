@@ -2,16 +2,28 @@ package dev.reprise.mapreduce.plan;
 
 import com.google.protobuf.ByteString;
 import dev.reprise.mapreduce.Names;
+import dev.reprise.mapreduce.Settings;
+import dev.reprise.proto.CounterLimits;
 import dev.reprise.proto.Edge;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.PoolSpec;
+import dev.reprise.proto.Preference;
 import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.StageSpec.Role;
+import dev.reprise.yarn.Nodes;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.FileSystemCounter;
+import org.apache.hadoop.mapreduce.JobCounter;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.TaskCounter;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.split.JobSplit.TaskSplitMetaInfo;
 import org.apache.hadoop.mapreduce.split.SplitMetaInfoReader;
@@ -36,16 +48,67 @@ public final class Planner {
     return pool.getName().endsWith(Names.REDUCE) ? TaskType.REDUCE : TaskType.MAP;
   }
 
+  /** For one machine, where neither hosts nor containers matter. */
   public JobSpec plan(Path staging, String historyFolder) throws IOException {
-    TaskSplitMetaInfo[] splits =
-        SplitMetaInfoReader.readSplitMetaInfo(id, staging.getFileSystem(conf), conf, staging);
+    return plan(readSplits(staging), historyFolder).build();
+  }
+
+  JobSpec planForCluster(Path staging, String historyFolder) throws IOException {
+    TaskSplitMetaInfo[] splits = readSplits(staging);
+    JobSpec.Builder job = plan(splits, historyFolder);
+    if (Uber.applies(conf, splits, staging.getFileSystem(conf).getDefaultBlockSize(staging))) {
+      job.getPoolsBuilderList().forEach(pool -> pool.setBesideMaster(true));
+      return job.build();
+    }
+    addPreferences(job, splits);
+    if (conf.getBoolean(MRJobConfig.MR_AM_JOB_NODE_BLACKLISTING_ENABLE, true)) {
+      int percent =
+          conf.getInt(
+              MRJobConfig.MR_AM_IGNORE_BLACKLISTING_BLACKLISTED_NODE_PERECENT,
+              MRJobConfig.DEFAULT_MR_AM_IGNORE_BLACKLISTING_BLACKLISTED_NODE_PERCENT);
+      job.getBlacklistingBuilder()
+          .setFailures(Math.max(1, conf.getInt(MRJobConfig.MAX_TASK_FAILURES_PER_TRACKER, 3)))
+          .setSuspendedAtPercent(percent < 0 ? 100 : percent);
+    }
+    return job.build();
+  }
+
+  private TaskSplitMetaInfo[] readSplits(Path staging) throws IOException {
+    return SplitMetaInfoReader.readSplitMetaInfo(id, staging.getFileSystem(conf), conf, staging);
+  }
+
+  private void addPreferences(JobSpec.Builder job, TaskSplitMetaInfo[] splits) {
+    Map<String, Integer> indexes = new LinkedHashMap<>();
+    List<Preference> preferences = new ArrayList<>();
+    for (TaskSplitMetaInfo split : splits) {
+      Preference.Builder preference = Preference.newBuilder();
+      Stream.of(split.getLocations())
+          .filter(location -> !location.isEmpty())
+          .distinct()
+          .forEach(
+              location ->
+                  preference.addHosts(indexes.computeIfAbsent(location, added -> indexes.size())));
+      preferences.add(preference.build());
+    }
+    if (!indexes.isEmpty()) {
+      job.addAllHosts(new Nodes(conf).hosts(List.copyOf(indexes.keySet())));
+      job.getStagesBuilderList().stream()
+          .filter(stage -> stage.getName().equals(Names.MAP))
+          .forEach(maps -> maps.addAllTaskPreferences(preferences));
+    }
+  }
+
+  private JobSpec.Builder plan(TaskSplitMetaInfo[] splits, String historyFolder) {
+
     int reduces = conf.getNumReduceTasks();
     JobSpec.Builder job =
         JobSpec.newBuilder()
             .setId(id.toString())
             .setName(conf.getJobName())
             .setUser(conf.get(MRJobConfig.USER_NAME, ""))
-            .setHistoryFolder(historyFolder);
+            .setHistoryFolder(historyFolder)
+            .setCounterLimits(counterLimits())
+            .setForgoesRecovery(!Settings.recovers(conf));
     String mapPool = addPool(job, TaskType.MAP);
     boolean shared =
         reduces == 0 || TaskJvm.of(conf, TaskType.MAP).equals(TaskJvm.of(conf, TaskType.REDUCE));
@@ -73,7 +136,23 @@ public final class Planner {
             control(Names.COMMIT, Role.COMMIT, lastPool)
                 .addInputs(from(Names.MAP))
                 .addInputs(from(Names.REDUCE)))
-        .addStages(control(Names.ABORT, Role.ABORT, lastPool).setTimeoutMillis(timeout()))
+        .addStages(control(Names.ABORT, Role.ABORT, lastPool).setTimeoutMillis(timeout()));
+  }
+
+  /** Each task checks its own counters; these limits are for those of all tasks together. */
+  private CounterLimits counterLimits() {
+    return CounterLimits.newBuilder()
+        .setCounters(
+            Math.max(
+                0, conf.getInt(MRJobConfig.COUNTERS_MAX_KEY, MRJobConfig.COUNTERS_MAX_DEFAULT)))
+        .setGroups(
+            Math.max(
+                0,
+                conf.getInt(
+                    MRJobConfig.COUNTER_GROUPS_MAX_KEY, MRJobConfig.COUNTER_GROUPS_MAX_DEFAULT)))
+        .addExemptGroups(TaskCounter.class.getName())
+        .addExemptGroups(JobCounter.class.getName())
+        .addExemptGroups(FileSystemCounter.class.getName())
         .build();
   }
 
@@ -83,13 +162,13 @@ public final class Planner {
   }
 
   private String addPool(JobSpec.Builder job, TaskType type) {
-    TaskJvm jvm = TaskJvm.of(conf, type);
+    TaskContainer container = TaskContainer.of(conf, type);
     String name = id + "-" + Names.stageOf(type);
     job.addPools(
         PoolSpec.newBuilder()
             .setName(name)
-            .setMemoryMb(jvm.memoryMb())
-            .setVcores(jvm.vcores())
+            .setMemoryMb(container.memoryMb())
+            .setVcores(container.vcores())
             .setReason(
                 classPath
                     .freshJvmReason()

@@ -14,7 +14,7 @@ import org.apache.hadoop.mapreduce.v2.util.MRApps;
  * @param options a fragment of a shell command, as Hadoop's settings are
  */
 public record TaskJvm(
-    int memoryMb, int vcores, String options, Map<String, String> environment, String logLevel) {
+    TaskContainer container, String options, Map<String, String> environment, String logLevel) {
   /**
    * Keeps the optimising compiler for code that runs for each record, and off what runs at start or
    * for each task. The job's own options come later, and so win.
@@ -25,9 +25,8 @@ public record TaskJvm(
 
   public static TaskJvm of(JobConf conf, TaskType type) {
     boolean isMap = type == TaskType.MAP;
-    int vcores =
-        Math.max(
-            1, conf.getInt(isMap ? MRJobConfig.MAP_CPU_VCORES : MRJobConfig.REDUCE_CPU_VCORES, 1));
+    TaskContainer container = TaskContainer.of(conf, type);
+
     String options = conf.getTaskJavaOpts(type).strip();
     String logLevel = MRApps.getChildLogLevel(conf, isMap);
 
@@ -47,9 +46,10 @@ public record TaskJvm(
         conf);
     environment.putIfAbsent("HADOOP_ROOT_LOGGER", logLevel + ",console");
     return new TaskJvm(
-        conf.getMemoryRequired(type),
-        vcores,
-        LATE_OPTIMISING + " " + (vcores == 1 ? Commands.preferSerialCollector(options) : options),
+        container,
+        LATE_OPTIMISING
+            + " "
+            + (container.vcores() == 1 ? Commands.preferSerialCollector(options) : options),
         environment,
         logLevel);
   }

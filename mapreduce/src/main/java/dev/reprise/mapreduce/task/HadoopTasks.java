@@ -1,10 +1,14 @@
 package dev.reprise.mapreduce.task;
 
+import dev.reprise.engine.NoRetryException;
 import dev.reprise.engine.TaskContext;
+import dev.reprise.engine.worker.WorkerProcess;
 import dev.reprise.mapreduce.Names;
 import dev.reprise.proto.Launch;
 import dev.reprise.proto.MapReduceResult;
 import java.io.IOException;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.ClusterStorageCapacityExceededException;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapTask;
@@ -25,18 +29,25 @@ final class HadoopTasks {
   private HadoopTasks() {}
 
   static MapReduceResult run(TaskContext context, JobConf conf, int shufflePort)
-      throws IOException, InterruptedException, ClassNotFoundException {
+      throws IOException, InterruptedException, ClassNotFoundException, NoRetryException {
     Task task = create(context.launch(), conf);
     task.setShuffleSecret(
         JobTokenSecretManager.createSecretKey(
             TokenCache.getShuffleSecretKey(conf.getCredentials())));
     task.localizeConfiguration(conf);
     task.setConf(conf);
-    boolean committed = new RepriseUmbilical(context, task, conf).runTask();
-    return MapReduceResult.newBuilder()
-        .setCommitted(committed)
-        .setShufflePort(task.isMapTask() ? shufflePort : 0)
-        .build();
+    try {
+      return new RepriseUmbilical(context, task, conf)
+          .runTask()
+          .setShufflePort(task.isMapTask() ? shufflePort : 0)
+          .build();
+    } catch (IOException | RuntimeException e) {
+      if (ExceptionUtils.indexOfType(e, ClusterStorageCapacityExceededException.class) >= 0
+          && conf.getBoolean(MRJobConfig.JOB_DFS_STORAGE_CAPACITY_KILL_LIMIT_EXCEED, false)) {
+        throw new NoRetryException(WorkerProcess.stackTrace(e));
+      }
+      throw e;
+    }
   }
 
   private static Task create(Launch launch, JobConf conf) {

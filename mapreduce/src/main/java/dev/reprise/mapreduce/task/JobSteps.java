@@ -4,6 +4,7 @@ import dev.reprise.engine.NoRetryException;
 import dev.reprise.engine.TaskContext;
 import dev.reprise.engine.worker.WorkerProcess;
 import dev.reprise.mapreduce.Names;
+import dev.reprise.mapreduce.Settings;
 import dev.reprise.proto.Input;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.MapReduceResult;
@@ -44,6 +45,10 @@ final class JobSteps {
       switch (context.launch().getAttempt().getStage()) {
         case Names.SETUP -> {
           context.awaitCommitGrant();
+          if (context.launch().getFollowsGrant() && !Settings.recovers(conf)) {
+            // The job begins again, and must not commit what its earlier run left.
+            committer.hadoop().abortJob(committer.job(), JobStatus.State.FAILED);
+          }
           committer.hadoop().setupJob(committer.job());
         }
         case Names.ABORT -> {

@@ -30,10 +30,19 @@ public final class MapReduceRunner implements TaskRunner {
   @Override
   public ByteString run(TaskContext context) throws Exception {
     JobEnvironment environment = requireNonNull(job);
-    try (Isolation.Scope scope = requireNonNull(isolation).enter(context)) {
+    try (Isolation.Scope scope = requireNonNull(isolation).enter(context);
+        AttemptLogs unused = new AttemptLogs(logName(context.launch().getAttempt()))) {
       return environment.asUser(
           () -> run(context, environment, environment.newConfiguration(scope.classLoader())));
     }
+  }
+
+  private static String logName(AttemptId id) {
+    String name =
+        Names.isMapOrReduce(id.getStage())
+            ? Names.toHadoop(id).toString()
+            : id.getJob() + "_" + id.getStage() + "_" + id.getNumber();
+    return id.getCleanup() ? name + "_cleanup" : name;
   }
 
   private static ByteString run(TaskContext context, JobEnvironment environment, JobConf conf)

@@ -3,6 +3,7 @@ package org.apache.hadoop.mapred;
 import dev.reprise.engine.TaskContext;
 import dev.reprise.proto.Counter;
 import dev.reprise.proto.CounterName;
+import dev.reprise.proto.MapReduceResult;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,12 +40,20 @@ public final class RepriseUmbilical implements TaskUmbilicalProtocol {
     return context;
   }
 
-  /** Runs the task, aborting its output if it throws, and says whether it committed any. */
-  public boolean runTask() throws IOException, InterruptedException, ClassNotFoundException {
+  /** Runs the task, aborting its output if it throws, and says how it went. */
+  public MapReduceResult.Builder runTask()
+      throws IOException, InterruptedException, ClassNotFoundException {
     task.setUser(conf.getUser());
     try {
+      long start = System.currentTimeMillis();
       task.run(conf, this);
-      return committed;
+      MapReduceResult.Builder result = MapReduceResult.newBuilder().setCommitted(committed);
+      if (!task.isMapTask()) {
+        result
+            .setShuffleEndMillis(Math.max(0, task.taskStatus.getShuffleFinishTime() - start))
+            .setSortEndMillis(Math.max(0, task.taskStatus.getSortFinishTime() - start));
+      }
+      return result;
     } catch (Throwable failure) {
       try {
         if (task.committer != null) {

@@ -1,0 +1,193 @@
+package dev.reprise.yarn;
+
+import dev.reprise.decide.Backlog;
+import dev.reprise.engine.ResourceProvider;
+import dev.reprise.proto.PoolSpec;
+import dev.reprise.proto.RecordLaunch;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.hadoop.util.SysInfo;
+import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
+import org.apache.hadoop.yarn.api.records.Container;
+import org.apache.hadoop.yarn.api.records.ContainerStatus;
+import org.apache.hadoop.yarn.api.records.NodeReport;
+import org.apache.hadoop.yarn.api.records.PreemptionContainer;
+import org.apache.hadoop.yarn.api.records.PreemptionMessage;
+import org.apache.hadoop.yarn.api.records.Resource;
+import org.apache.hadoop.yarn.client.api.AMRMClient;
+import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
+import org.apache.hadoop.yarn.util.resource.Resources;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a master's demand into containers, and YARN's answers into news. It has one thread. */
+final class Allocator {
+  private final ResourceProvider.Context master;
+  private final YarnFramework.Application application;
+  private final WorkerLauncher launcher;
+  private final AMRMClient<ContainerRequest> client;
+  private final Nodes nodes;
+  private final ContainerLedger containers;
+  private final Resource largest;
+
+  // Of the machine and not of this container, and taken to be like the other nodes.
+  private final StartPacer pacer = new StartPacer(machineCores(), System::nanoTime);
+
+  private int clusterNodes;
+
+  Allocator(
+      ResourceProvider.Context master,
+      YarnFramework.Application application,
+      Registration registration,
+      WorkerLauncher launcher)
+      throws IOException {
+    this.master = master;
+    this.application = application;
+    this.launcher = launcher;
+    this.client = registration.client();
+    this.nodes = new Nodes(client.getConfig());
+    this.containers = new ContainerLedger(client, application, nodes);
+    RegisterApplicationMasterResponse response = registration.response();
+    this.largest = response.getMaximumResourceCapability();
+    response.getContainersFromPreviousAttempts().forEach(this::adopt);
+  }
+
+  private static int machineCores() {
+    return SysInfo.newInstance().getNumProcessors();
+  }
+
+  void update(List<String> released, List<Backlog.Demand> demand) {
+    released.forEach(this::release);
+    containers.want(demand.stream().filter(this::fits).toList());
+  }
+
+  void attached(String worker) {
+    pacer.settled(worker);
+  }
+
+  /** Acts on all that it has been told, and says whether it has more to ask of YARN. */
+  boolean act() {
+    pacer.launchDue();
+    return containers.updateRequests();
+  }
+
+  private boolean fits(Backlog.Demand demand) {
+    Resource needed = application.needs(demand.pool()).capability();
+    if (Resources.fitsIn(needed, largest)) {
+      return true;
+    }
+    master.refuse(
+        demand.pool().getName(),
+        "the workers of "
+            + demand.pool().getName()
+            + " need containers of "
+            + describe(needed)
+            + ", but the cluster's largest have "
+            + describe(largest));
+    return false;
+  }
+
+  private static String describe(Resource resource) {
+    return resource.getMemorySize()
+        + " MB and "
+        + resource.getVirtualCores()
+        + " vcores"
+        + Stream.of(resource.getResources())
+            .skip(2)
+            .map(other -> " and " + other.getValue() + other.getUnits() + " " + other.getName())
+            .collect(Collectors.joining());
+  }
+
+  void read(AllocateResponse response) {
+    if (response.getNumClusterNodes() != clusterNodes) {
+      clusterNodes = response.getNumClusterNodes();
+      master.nodesCounted(clusterNodes);
+    }
+    response.getContainersFromPreviousAttempts().forEach(this::adopt);
+    for (Container container : response.getAllocatedContainers()) {
+      PoolSpec pool = containers.claim(container);
+      if (pool == null) {
+        client.releaseAssignedContainer(container.getId());
+      } else {
+        pacer.add(
+            container.getId().toString(),
+            container.getNodeId().toString(),
+            () -> launch(container, pool));
+      }
+    }
+    for (NodeReport node : response.getUpdatedNodes()) {
+      if (node.getNodeState().isUnusable()) {
+        master.nodeLost(node.getNodeId().toString());
+      }
+    }
+    for (ContainerStatus status : response.getCompletedContainersStatuses()) {
+      containers.completed(status.getContainerId());
+      ContainerExit exit = new ContainerExit(status);
+      master.exited(
+          status.getContainerId().toString(),
+          exit.reason(),
+          exit.provesDeath(),
+          exit.blamesAttempts());
+    }
+    for (PreemptionContainer wanted : wantedBack(response.getPreemptionMessage())) {
+      if (!containers.dropIfUnlaunched(wanted.getId().toString())) {
+        master.wantedBack(wanted.getId().toString(), "is wanted back by YARN");
+      }
+    }
+  }
+
+  private static Set<PreemptionContainer> wantedBack(@Nullable PreemptionMessage message) {
+    Set<PreemptionContainer> wanted = new HashSet<>();
+    if (message != null && message.getStrictContract() != null) {
+      wanted.addAll(message.getStrictContract().getContainers());
+    }
+    if (message != null && message.getContract() != null) {
+      wanted.addAll(message.getContract().getContainers());
+    }
+    return wanted;
+  }
+
+  private boolean launch(Container container, PoolSpec pool) {
+    if (!containers.takeTurn(container)) {
+      return false;
+    }
+    master.launched(launchOf(container).setPool(pool.getName()));
+    launcher.start(
+        container,
+        pool,
+        master.address(),
+        error ->
+            master.exited(
+                container.getId().toString(), "could not be launched: " + error, false, true));
+    return true;
+  }
+
+  private void adopt(Container container) {
+    if (containers.adopt(container)) {
+      master.launched(launchOf(container));
+    }
+  }
+
+  private RecordLaunch.Builder launchOf(Container container) {
+    String web = String.valueOf(container.getNodeHttpAddress());
+    return RecordLaunch.newBuilder()
+        .setWorker(container.getId().toString())
+        .setNode(container.getNodeId().toString())
+        .setHost(nodes.hostOf(container))
+        .setNodeWebPort(NumberUtils.toInt(web.substring(web.lastIndexOf(':') + 1)));
+  }
+
+  /** A stop yields proof of death from the NodeManager; a release does not, so it comes second. */
+  private void release(String worker) {
+    pacer.settled(worker);
+    Container running = containers.forget(worker);
+    if (running != null) {
+      launcher.stop(running, () -> client.releaseAssignedContainer(running.getId()));
+    }
+  }
+}
