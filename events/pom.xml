@@ -10,12 +10,12 @@
   </parent>
 
   <artifactId>reprise-events</artifactId>
-  <description>The streams: group commit, and subscriptions from a position.</description>
+  <description>The streams: group commit, subscriptions from a position, and speculation.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.reprise</groupId>
-      <artifactId>reprise-proto</artifactId>
+      <artifactId>reprise-state-machine</artifactId>
     </dependency>
     <dependency>
       <groupId>io.projectreactor</groupId>

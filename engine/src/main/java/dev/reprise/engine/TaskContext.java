@@ -20,6 +20,9 @@ public interface TaskContext {
   /** A sign of life. Like the other reports, it returns at once. */
   void reportProgress(float progress, String status);
 
+  /** How much work the task has turned out to be, so that a big one is not taken for a slow one. */
+  void reportSize(long size);
+
   void reportCounters(List<Counter> counters);
 
   /** Says that a producer's data cannot be fetched, so that it is made again. */

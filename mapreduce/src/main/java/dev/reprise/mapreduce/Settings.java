@@ -19,6 +19,8 @@ public final class Settings {
   public static final String LOCAL_WORKERS = "reprise.local.workers";
   public static final String REUSE_WORKERS = "reprise.worker.reuse";
 
+  public static final String SPECULATION_POLICY = "reprise.speculation.policy";
+
   private static final List<String> KNOWN =
       List.of(
           TARGET,
@@ -27,6 +29,7 @@ public final class Settings {
           LOCAL_WORKERS,
           ApplicationMaster.BIND_HOST,
           REUSE_WORKERS,
+          SPECULATION_POLICY,
           Patience.WORKER_TIMEOUT,
           Patience.ORPHAN_TIMEOUT,
           Patience.COMMIT_LEASE);
@@ -119,6 +122,7 @@ public final class Settings {
     Patience.policy(conf);
     Patience.withoutMaster(conf);
     reusesWorkers(conf);
+    SpeculationSettings.check(conf);
   }
 
   private static IOException unsupported(Configuration conf, String key) {

@@ -23,7 +23,10 @@ import dev.reprise.state.Task;
 record AttemptRules(Decision decision) {
   void succeed(Attempt attempt, AttemptReport held, CounterValues counters) {
     AttemptSucceeded.Builder succeeded =
-        AttemptSucceeded.newBuilder().setAttempt(attempt.id()).setStatus(held.getStatus());
+        AttemptSucceeded.newBuilder()
+            .setAttempt(attempt.id())
+            .setStatus(held.getStatus())
+            .setSize(newSize(attempt, held));
     if (counters.getIdsCount() > 0) {
       succeeded.setCounters(counters);
     }
@@ -38,6 +41,13 @@ record AttemptRules(Decision decision) {
                       .setResult(held.getResult())));
       interruptAll(attempt.task(), "another attempt has succeeded");
     }
+  }
+
+  /** Zero, which takes no room in an event, unless it is news and of use. */
+  static long newSize(Attempt attempt, AttemptReport held) {
+    return attempt.stage().speculates() && held.getSize() != attempt.pace().getSize()
+        ? Math.max(0, held.getSize())
+        : 0;
   }
 
   void fail(Attempt attempt, String reason, boolean forbidsRetry) {

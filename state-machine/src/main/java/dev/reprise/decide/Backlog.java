@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.StageSpec.Role;
+import dev.reprise.state.Attempt;
 import dev.reprise.state.Job;
 import dev.reprise.state.Stage;
 import dev.reprise.state.State;
@@ -14,6 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** What jobs could start now, and how many workers that calls for. */
 public final class Backlog {
@@ -39,14 +42,11 @@ public final class Backlog {
       for (PoolSpec pool : job.isFinished() ? List.<PoolSpec>of() : job.spec().getPoolsList()) {
         waiting.merge(
             pool.getName(),
-            new Demand(
-                job.id(),
-                pool,
-                waitingIn(pool.getName(), job, startable),
-                Blacklist.of(job, state)),
+            waitingIn(pool, job, startable, state),
             (first, next) -> first.withWorkers(first.workers() + next.workers()));
       }
     }
+
     List<Demand> demand = new ArrayList<>();
     for (Demand tasks : waiting.values()) {
       Workers.Pool pool = state.workers().pool(tasks.pool().getName());
@@ -59,6 +59,31 @@ public final class Backlog {
       demand.add(tasks.withWorkers(wanted));
     }
     return demand;
+  }
+
+  private static Demand waitingIn(PoolSpec pool, Job job, int[] startable, State state) {
+    Demand tasks =
+        new Demand(
+            job.id(), pool, waitingIn(pool.getName(), job, startable), Blacklist.of(job, state));
+    List<Attempt> stragglers = new ArrayList<>();
+    for (Stage stage : job.stages()) {
+      if (stage.spec().getPool().equals(pool.getName())) {
+        stragglers.addAll(Twins.startable(stage));
+      }
+    }
+    if (stragglers.isEmpty()) {
+      return tasks;
+    }
+    Set<String> shunned = new TreeSet<>(tasks.blacklist());
+    stragglers.forEach(straggler -> shunned.add(straggler.node()));
+    boolean mayShun = shunned.size() < state.clusterNodes() && IntStream.of(startable).sum() == 0;
+    // A worker that is still free is on a node where no twin may go, so others are needed beside
+    // it.
+    int workers =
+        tasks.workers()
+            + stragglers.size()
+            + (mayShun ? state.workers().pool(pool.getName()).free().size() : 0);
+    return new Demand(job.id(), pool, workers, mayShun ? shunned : tasks.blacklist());
   }
 
   private static int waitingIn(String pool, Job job, int[] startable) {
@@ -90,7 +115,7 @@ public final class Backlog {
     boolean earlierWaits = false;
     for (int index = 0; index < startable.length; index++) {
       Stage stage = stages.get(index);
-      if (stage.isOpen() && mayRun(stage) && !(earlierWaits && lacksInput(stage))) {
+      if (stage.isOpen() && mayRun(stage) && !(earlierWaits && stage.lacksInput())) {
         startable[index] = withinLimit(stage);
         earlierWaits |= startable[index] > 0;
       }
@@ -130,15 +155,6 @@ public final class Backlog {
     return !job.isFinished()
         && !job.isCleanupAbandoned()
         && job.hasVerdict() == (stage.role() == Role.ABORT);
-  }
-
-  private static boolean lacksInput(Stage stage) {
-    for (Stage.Link link : stage.inputs()) {
-      if (!link.isOneToOne() && !link.producer().isComplete()) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private static int withinLimit(Stage stage) {

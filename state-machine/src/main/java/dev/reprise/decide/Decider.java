@@ -16,7 +16,7 @@ public final class Decider {
   }
 
   /** Lets an observer see the state after each single event. */
-  static Decision decide(
+  public static Decision decide(
       State state, Command command, Policy policy, long now, Consumer<Event> afterEach) {
     Decision decision = new Decision(state, policy, now, afterEach);
     answer(decision, command).run();
@@ -55,6 +55,7 @@ public final class Decider {
       case STOP_ATTEMPT -> () -> new AttemptRules(decision).stop(command.getStopAttempt());
       case RETIRE_WORKER -> () -> workers.giveBack(command.getRetireWorker());
       case COUNT_NODES -> () -> new Blacklist(decision).count(command.getCountNodes());
+      case PROPOSE_TWINS -> () -> new Twins(decision).propose(command.getProposeTwins());
       case KIND_NOT_SET -> () -> decision.refuse("the command is unknown");
     };
   }

@@ -1,5 +1,7 @@
 package dev.reprise.decide;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.AttemptStarted.Locality;
@@ -7,6 +9,7 @@ import dev.reprise.proto.AttemptStarted.Reason;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobStarted;
 import dev.reprise.proto.JobState;
+import dev.reprise.state.Attempt;
 import dev.reprise.state.Job;
 import dev.reprise.state.NearbyTasks;
 import dev.reprise.state.Stage;
@@ -18,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Puts waiting work on free workers: older jobs first, then clean-ups, then earlier stages. Within
- * a stage, retries come first, and then the tasks whose input is nearest.
+ * a stage, retries come first, and then the tasks whose input is nearest. Twins get what is left,
+ * ahead only of consumers that would wait for their input.
  */
 record Placement(Decision decision) {
   /**
@@ -35,17 +39,40 @@ record Placement(Decision decision) {
           decision.emit(started(cleanup, worker, Reason.CLEANUP));
         }
       }
-      while (startOne(job)) {
-        // Each start can unblock a later stage, so the backlog is read again.
+      startAll(job, false);
+    }
+    for (Job job : decision.state().activeJobs()) {
+      job.stages().forEach(this::startTwins);
+    }
+    for (Job job : decision.state().activeJobs()) {
+      startAll(job, true);
+    }
+  }
+
+  private void startAll(Job job, boolean evenToWait) {
+    while (startOne(job, evenToWait)) {
+      // Each start can unblock a later stage, so the backlog is read again.
+    }
+  }
+
+  private void startTwins(Stage stage) {
+    for (Attempt straggler : Twins.startable(stage)) {
+      Worker worker = Twins.workerFor(straggler, decision.state());
+      if (worker != null) {
+        start(straggler.task(), worker);
       }
     }
   }
 
-  private boolean startOne(Job job) {
+  private boolean startOne(Job job, boolean evenToWait) {
+
     int[] startable = Backlog.startable(job);
     for (int index = 0; index < startable.length; index++) {
       Stage stage = job.stages().get(index);
-      Worker worker = startable[index] > 0 ? freeWorker(stage.spec().getPool()) : null;
+      Worker worker =
+          startable[index] > 0 && (evenToWait || !stage.lacksInput())
+              ? freeWorker(stage.spec().getPool())
+              : null;
       if (worker != null) {
         Task again = stage.firstReadyAgain();
         if (again != null) {
@@ -81,11 +108,17 @@ record Placement(Decision decision) {
     }
     int first = job.resumes() * NUMBERS_PER_MASTER;
     int number = Math.max(first, task.nextNumber());
+    Attempt straggler = task.oldestRunning();
     Reason reason =
-        task.output() != null
-            ? Reason.OUTPUT_LOST
-            : task.nextNumber() > 0 ? Reason.RETRY : Reason.FIRST;
+        straggler != null
+            ? Reason.TWIN
+            : task.output() != null
+                ? Reason.OUTPUT_LOST
+                : task.nextNumber() > 0 ? Reason.RETRY : Reason.FIRST;
     Event.Builder started = started(task.attemptId(number), worker, reason);
+    if (straggler != null) {
+      started.getAttemptStartedBuilder().setEstimate(requireNonNull(straggler.queuedTwin()));
+    }
     NearbyTasks nearby = task.stage().nearby();
     if (nearby != null) {
       started.getAttemptStartedBuilder().setLocality(nearby.localityOf(task, worker.host()));

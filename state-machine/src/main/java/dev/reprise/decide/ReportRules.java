@@ -124,7 +124,8 @@ record ReportRules(Decision decision) {
             .setAttempt(attempt.id())
             .setBeats(held.getBeats())
             .setProgress(held.getProgress() > 0 ? Math.min(1, held.getProgress()) : 0)
-            .setStatus(held.getStatus());
+            .setStatus(held.getStatus())
+            .setSize(AttemptRules.newSize(attempt, held));
     if (held.getCountersCount() > 0
         && decision.elapsedSince(attempt.countersSince()) >= policy.countersWindow()) {
       progressed.setCounters(counters(attempt, held));

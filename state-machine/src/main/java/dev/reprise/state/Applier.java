@@ -57,6 +57,8 @@ final class Applier {
       case ATTEMPT_FAILED -> () -> attempts.apply(event.getAttemptFailed());
       case ATTEMPT_KILLED -> () -> attempts.apply(event.getAttemptKilled());
       case ATTEMPT_STOPPED -> () -> attempts.apply(event.getAttemptStopped());
+      case TWIN_QUEUED -> () -> attempts.apply(event.getTwinQueued());
+      case TWIN_WITHDRAWN -> () -> attempts.apply(event.getTwinWithdrawn());
       case WORKER_LAUNCHED -> () -> workers.apply(event.getWorkerLaunched());
       case WORKER_ATTACHED -> () -> workers.apply(event.getWorkerAttached());
       case WORKER_DETACHED -> () -> workers.apply(event.getWorkerDetached());

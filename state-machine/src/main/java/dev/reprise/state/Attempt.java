@@ -1,6 +1,9 @@
 package dev.reprise.state;
 
 import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.Estimate;
+import dev.reprise.proto.Pace;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run of a task on a worker. It is running until it has a verdict. After a verdict other than
@@ -20,6 +23,9 @@ public final class Attempt {
   long countersSince;
   long beats;
   float progress;
+  long startedAt;
+  Pace pace = Pace.getDefaultInstance();
+  @Nullable Estimate queuedTwin;
 
   Attempt(AttemptId id, Task task, String worker, String node, long startPosition) {
     this.id = id;
@@ -87,6 +93,20 @@ public final class Attempt {
   /** The active time at which its counters were last recorded. */
   public long countersSince() {
     return countersSince;
+  }
+
+  /** In active time. Like its pace, it is kept only in a stage that speculates. */
+  public long startedAt() {
+    return startedAt;
+  }
+
+  public Pace pace() {
+    return pace;
+  }
+
+  /** Why a twin is waiting for a worker, if one is. */
+  public @Nullable Estimate queuedTwin() {
+    return queuedTwin;
   }
 
   public long beats() {

@@ -12,6 +12,9 @@ import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.AttemptStopped;
 import dev.reprise.proto.AttemptSucceeded;
 import dev.reprise.proto.CommitGranted;
+import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.TwinQueued;
+import dev.reprise.proto.TwinWithdrawn;
 import java.util.function.Consumer;
 
 /**
@@ -33,6 +36,16 @@ record AttemptApplier(State state) {
     attempt.followsGrant = task.granted;
     attempt.since = state.activeTime();
     attempt.countersSince = attempt.since;
+    if (isMeasured(attempt)) {
+      StageSpec spec = task.stage().spec();
+      attempt.startedAt = attempt.since;
+      attempt.pace =
+          Paces.begin(
+              attempt.since,
+              0,
+              spec.getTaskSizesCount() == 0 ? 0 : spec.getTaskSizes(task.index()));
+      task.dropQueuedTwin();
+    }
     add(attempt);
   }
 
@@ -42,11 +55,32 @@ record AttemptApplier(State state) {
   }
 
   void apply(AttemptAdopted event) {
-    running(event.getAttempt()).awaitsAdoption = false;
+    Attempt attempt = running(event.getAttempt());
+    attempt.awaitsAdoption = false;
+    if (isMeasured(attempt)) {
+      attempt.pace = Paces.resume(attempt.pace, state.activeTime(), attempt.progress);
+    }
+  }
+
+  void apply(TwinQueued event) {
+    Attempt attempt = running(event.getAttempt());
+    attempt.stage().queueTwin(attempt, event.getEstimate());
+  }
+
+  void apply(TwinWithdrawn event) {
+    running(event.getAttempt()).task().dropQueuedTwin();
   }
 
   void apply(AttemptProgressed event) {
     Attempt attempt = running(event.getAttempt());
+    if (isMeasured(attempt)) {
+      learnSize(attempt, event.getSize());
+      if (attempt.stage().lacksInput()) {
+        attempt.pace = Paces.begin(state.activeTime(), event.getProgress(), attempt.pace.getSize());
+      } else if (event.getProgress() > attempt.progress) {
+        attempt.pace = Paces.advance(attempt.pace, state.activeTime(), event.getProgress());
+      }
+    }
     attempt.beats = event.getBeats();
     attempt.progress = event.getProgress();
     attempt.since = state.activeTime();
@@ -61,6 +95,7 @@ record AttemptApplier(State state) {
     attempt.leaseMillis = event.getLeaseMillis();
     attempt.since = state.activeTime();
     attempt.task().granted = true;
+    attempt.task().dropQueuedTwin();
   }
 
   void apply(AttemptSucceeded event) {
@@ -68,6 +103,10 @@ record AttemptApplier(State state) {
     remove(attempt);
     if (!attempt.isCleanup()) {
       attempt.stage().succeededAttempts++;
+    }
+    if (isMeasured(attempt)) {
+      learnSize(attempt, event.getSize());
+      attempt.stage().runtimes = Paces.add(attempt.stage().runtimes, attempt, state.activeTime());
     }
   }
 
@@ -99,6 +138,16 @@ record AttemptApplier(State state) {
     }
     if (event.getNeedsCleanup()) {
       attempt.stage().job().cleanups.add(attempt.id().toBuilder().setCleanup(true).build());
+    }
+  }
+
+  private static boolean isMeasured(Attempt attempt) {
+    return attempt.stage().speculates() && !attempt.isCleanup();
+  }
+
+  private static void learnSize(Attempt attempt, long size) {
+    if (size > 0) {
+      attempt.pace = attempt.pace.toBuilder().setSize(size).build();
     }
   }
 

@@ -35,7 +35,9 @@ public final class Events {
           ATTEMPT_SUCCEEDED,
           ATTEMPT_FAILED,
           ATTEMPT_KILLED,
-          ATTEMPT_STOPPED ->
+          ATTEMPT_STOPPED,
+          TWIN_QUEUED,
+          TWIN_WITHDRAWN ->
           requireNonNull(attemptOf(event)).getJob();
       case MASTER_STARTED,
           NODES_COUNTED,
@@ -61,6 +63,8 @@ public final class Events {
       case ATTEMPT_FAILED -> event.getAttemptFailed().getAttempt();
       case ATTEMPT_KILLED -> event.getAttemptKilled().getAttempt();
       case ATTEMPT_STOPPED -> event.getAttemptStopped().getAttempt();
+      case TWIN_QUEUED -> event.getTwinQueued().getAttempt();
+      case TWIN_WITHDRAWN -> event.getTwinWithdrawn().getAttempt();
       default -> null;
     };
   }

@@ -77,17 +77,25 @@ public final class JobSpecs {
     if (stage.getMaxAttempts() < 1) {
       return "must allow at least one attempt";
     }
-    if (stage.getTaskPayloadsCount() != 0 && stage.getTaskPayloadsCount() != stage.getTasks()) {
-      return "has " + stage.getTaskPayloadsCount() + " payloads for " + stage.getTasks() + " tasks";
+    for (Map.Entry<String, Integer> column :
+        List.of(
+            Map.entry("payloads", stage.getTaskPayloadsCount()),
+            Map.entry("preferences", stage.getTaskPreferencesCount()),
+            Map.entry("sizes", stage.getTaskSizesCount()))) {
+      if (column.getValue() != 0 && column.getValue() != stage.getTasks()) {
+        return "has "
+            + column.getValue()
+            + " "
+            + column.getKey()
+            + " for "
+            + stage.getTasks()
+            + " tasks";
+      }
     }
-    if (stage.getTaskPreferencesCount() != 0
-        && stage.getTaskPreferencesCount() != stage.getTasks()) {
-      return "has "
-          + stage.getTaskPreferencesCount()
-          + " preferences for "
-          + stage.getTasks()
-          + " tasks";
+    if (role != Role.WORK && !stage.getSpeculation().getPolicy().isEmpty()) {
+      return "cannot have twins";
     }
+
     if (stage.getTaskPreferencesList().stream()
         .flatMap(preference -> preference.getHostsList().stream())
         .anyMatch(host -> host < 0 || host >= job.getHostsCount())) {

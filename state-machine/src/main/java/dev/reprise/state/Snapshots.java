@@ -127,6 +127,9 @@ public final class Snapshots {
             .setKilledAttempts(stage.killedAttempts)
             .setSucceededTasks(stage.succeededTasks)
             .setFailedTasks(stage.failedTasks);
+    if (stage.speculates()) {
+      snapshot.setRuntimes(stage.runtimes);
+    }
     Map<String, Integer> nodes = new LinkedHashMap<>();
     for (Task task : stage.tasks()) {
       snapshot.addStates(task.state).addNextNumbers(task.nextNumber);
@@ -165,6 +168,7 @@ public final class Snapshots {
       }
     }
     stage.open = snapshot.getOpen();
+    stage.runtimes = snapshot.getRuntimes();
     stage.succeededAttempts = snapshot.getSucceededAttempts();
     stage.failedAttempts = snapshot.getFailedAttempts();
     stage.killedAttempts = snapshot.getKilledAttempts();
@@ -173,7 +177,14 @@ public final class Snapshots {
   }
 
   private static AttemptSnapshot take(Attempt attempt) {
-    return AttemptSnapshot.newBuilder()
+    AttemptSnapshot.Builder snapshot = AttemptSnapshot.newBuilder();
+    if (attempt.stage().speculates()) {
+      snapshot.setStartedActive(attempt.startedAt).setPace(attempt.pace);
+    }
+    if (attempt.queuedTwin != null) {
+      snapshot.setQueuedTwin(attempt.queuedTwin);
+    }
+    return snapshot
         .setId(attempt.id())
         .setWorker(attempt.worker())
         .setNode(attempt.node())
@@ -203,6 +214,11 @@ public final class Snapshots {
     attempt.countersSince = snapshot.getCountersSinceActive();
     attempt.beats = snapshot.getBeats();
     attempt.progress = snapshot.getProgress();
+    attempt.startedAt = snapshot.getStartedActive();
+    attempt.pace = snapshot.getPace();
     new AttemptApplier(state).add(attempt);
+    if (snapshot.hasQueuedTwin()) {
+      task.stage().queueTwin(attempt, snapshot.getQueuedTwin());
+    }
   }
 }

@@ -1,15 +1,19 @@
 package dev.reprise.state;
 
 import dev.reprise.proto.Edge;
+import dev.reprise.proto.Estimate;
+import dev.reprise.proto.Runtimes;
 import dev.reprise.proto.StageSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The tasks of one stage, with the indexes that keep decisions cheap however many there are. */
@@ -27,6 +31,8 @@ public final class Stage {
   private final BitSet ready = new BitSet();
   private final BitSet reopened = new BitSet();
   private final BitSet readyAgain = new BitSet();
+  private final Set<Attempt> stragglers =
+      new TreeSet<>(Comparator.comparingLong(Attempt::startPosition));
   private @Nullable NearbyTasks nearby;
   private StageSpec spec;
   private Task[] tasks;
@@ -34,7 +40,9 @@ public final class Stage {
   private int noneReadyBefore;
   private List<Task> changes = new ArrayList<>();
   final Set<Attempt> attempts = new LinkedHashSet<>();
+  Runtimes runtimes = Runtimes.getDefaultInstance();
   boolean open;
+  int runningTwins;
   int succeededTasks;
   int failedTasks;
   int runningAttempts;
@@ -124,6 +132,44 @@ public final class Stage {
     return runningAttempts;
   }
 
+  /** How many of those run beside an older attempt of their task. */
+  public int runningTwins() {
+    return runningTwins;
+  }
+
+  public boolean speculates() {
+    return !spec.getSpeculation().getPolicy().isEmpty();
+  }
+
+  /** Kept only if it speculates. */
+  public Runtimes runtimes() {
+    return runtimes;
+  }
+
+  /** A copy of the attempts for which a twin is queued, oldest first. */
+  public List<Attempt> stragglers() {
+    return stragglers.isEmpty() ? List.of() : List.copyOf(stragglers);
+  }
+
+  void queueTwin(Attempt attempt, @Nullable Estimate estimate) {
+    attempt.queuedTwin = estimate;
+    if (estimate == null) {
+      stragglers.remove(attempt);
+    } else {
+      stragglers.add(attempt);
+    }
+  }
+
+  /** Whether its tasks would wait for producers that have not finished. */
+  public boolean lacksInput() {
+    for (Link link : inputs) {
+      if (!link.isOneToOne() && !link.producer().isComplete()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** How many tasks lack an attempt and have their one-to-one inputs. */
   public int readyCount() {
     return readyCount;
@@ -200,7 +246,7 @@ public final class Stage {
   }
 
   void dropTasks() {
-    spec = spec.toBuilder().clearTaskPayloads().clearTaskPreferences().build();
+    spec = spec.toBuilder().clearTaskPayloads().clearTaskPreferences().clearTaskSizes().build();
     nearby = null;
     readyAgain.clear();
     tasks = new Task[0];

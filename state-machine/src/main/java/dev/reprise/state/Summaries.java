@@ -61,10 +61,17 @@ public final class Summaries {
     double done =
         stage.succeededTasks + Math.min(stage.failedTasks, stage.spec().getToleratedFailures());
     for (Attempt attempt : stage.attempts) {
-      if (attempt.running && !attempt.isCleanup()) {
-        done += attempt.progress;
+      // A task with a twin counts once, by whichever is further on.
+      if (attempt.equals(attempt.task().oldestRunning())) {
+        done +=
+            attempt.task().attempts().stream()
+                .filter(other -> other.running && !other.isCleanup())
+                .mapToDouble(Attempt::progress)
+                .max()
+                .orElse(0);
       }
     }
+
     return (float) Math.min(1, done / tasks);
   }
 }

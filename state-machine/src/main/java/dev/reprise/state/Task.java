@@ -62,12 +62,26 @@ public final class Task {
   }
 
   public boolean isRunning() {
+    return oldestRunning() != null;
+  }
+
+  /** Not a clean-up. */
+  public @Nullable Attempt oldestRunning() {
     for (Attempt attempt : attempts) {
       if (attempt.running && !attempt.isCleanup()) {
-        return true;
+        return attempt;
       }
     }
-    return false;
+    return null;
+  }
+
+  /** More than one if it has a twin. */
+  public int runningAttempts() {
+    int count = 0;
+    for (Attempt attempt : attempts) {
+      count += attempt.running && !attempt.isCleanup() ? 1 : 0;
+    }
+    return count;
   }
 
   public List<Attempt> attempts() {
@@ -134,15 +148,23 @@ public final class Task {
     stage.attempts.add(attempt);
     if (attempt.running && !attempt.isCleanup()) {
       stage.runningAttempts++;
+      stage.runningTwins += runningAttempts() > 1 ? 1 : 0;
     }
     stage.reindex(this);
   }
 
+  /** A twin that has not started is of no use once the task's attempts have changed. */
+  void dropQueuedTwin() {
+    attempts.forEach(attempt -> stage.queueTwin(attempt, null));
+  }
+
   void end(Attempt attempt) {
+    stage.queueTwin(attempt, null);
     attempt.running = false;
     attempt.awaitsAdoption = false;
     if (!attempt.isCleanup()) {
       stage.runningAttempts--;
+      stage.runningTwins -= isRunning() ? 1 : 0;
     }
     stage.reindex(this);
   }

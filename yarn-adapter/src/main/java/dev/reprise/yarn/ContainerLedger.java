@@ -21,8 +21,8 @@ import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Priority;
-import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
+import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,23 +53,35 @@ final class ContainerLedger {
   private final Map<Long, Account> accounts = new HashMap<>();
   private final Map<String, Container> held = new HashMap<>();
   private final Set<ContainerId> completed = new HashSet<>();
+  private Set<String> shunnedNodes = Set.of();
   private Set<String> blacklist = Set.of();
+
+  /** Several NodeManagers on one host may share a name, which is then shunned only if all are. */
+  private final Map<String, Set<String>> nodesByName = new HashMap<>();
 
   ContainerLedger(
       AMRMClient<ContainerRequest> client, YarnFramework.Application application, Nodes nodes) {
     this.client = client;
     this.application = application;
     this.nodes = nodes;
+    noteNode(Commands.thisNode());
+  }
+
+  private void noteNode(String node) {
+    nodesByName.computeIfAbsent(nodes.nameOf(node), name -> new HashSet<>()).add(node);
   }
 
   void want(List<Backlog.Demand> demand) {
     accounts.values().forEach(account -> account.demand = null);
     demand.forEach(wanted -> account(requestId(wanted.pool())).demand = wanted);
+    shunnedNodes =
+        demand.stream().flatMap(wanted -> wanted.blacklist().stream()).collect(Collectors.toSet());
     Set<String> shunned =
-        demand.stream()
-            .flatMap(wanted -> wanted.blacklist().stream())
+        shunnedNodes.stream()
             .map(nodes::nameOf)
+            .filter(name -> shunnedNodes.containsAll(nodesByName.getOrDefault(name, Set.of())))
             .collect(Collectors.toSet());
+
     if (!shunned.equals(blacklist)) {
       client.updateBlacklist(
           List.copyOf(shunned),
@@ -134,7 +146,10 @@ final class ContainerLedger {
               client.removeContainerRequest(met);
             });
     Backlog.Demand demand = account.demand;
-    if (demand == null || account.lacking() <= 0 || blacklist.contains(host) || !adopt(container)) {
+    if (demand == null
+        || account.lacking() <= 0
+        || shunnedNodes.contains(container.getNodeId().toString())
+        || !adopt(container)) {
       return null;
     }
     account.unlaunched.add(container.getId().toString());
@@ -160,6 +175,7 @@ final class ContainerLedger {
   boolean adopt(Container container) {
     boolean isNew = held.putIfAbsent(container.getId().toString(), container) == null;
     if (isNew) {
+      noteNode(container.getNodeId().toString());
       account(container.getAllocationRequestId()).held++;
     }
     return isNew;

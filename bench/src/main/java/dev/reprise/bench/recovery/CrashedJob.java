@@ -62,7 +62,8 @@ final class CrashedJob implements MasterLoop.Effects {
                 MasterLoop.Setting.DEFAULT_SNAPSHOT_INTERVAL,
                 () -> ++now,
                 Runnable::run,
-                writes::add),
+                writes::add,
+                Runnable::run),
             this);
     Random random = new Random(1);
     for (int index = 0; index < COUNTERS; index++) {

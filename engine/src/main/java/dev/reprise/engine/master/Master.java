@@ -94,6 +94,7 @@ public final class Master implements AutoCloseable {
     Wiring wiring =
         new Wiring(
             resources, feed, new Archiver(feed, site.histories()), services.thread("archiver"));
+    Executor speculator = services.thread("speculator");
     Executor writer = services.thread("journal");
     ScheduledExecutorService decider = services.thread("decider");
     MasterLoop.Setting setting =
@@ -102,7 +103,8 @@ public final class Master implements AutoCloseable {
             MasterLoop.Setting.DEFAULT_SNAPSHOT_INTERVAL,
             clockFrom(state.time()),
             decider,
-            writer);
+            writer,
+            speculator);
     MasterLoop loop = new MasterLoop(recovered, site.whereabouts(), setting, wiring);
     wiring.loop = loop;
 

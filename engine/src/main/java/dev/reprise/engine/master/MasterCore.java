@@ -38,6 +38,7 @@ final class MasterCore {
   private final State state;
   private final Policy policy;
   private final MasterLoop.Effects effects;
+  private final Consumer<Event> applied;
   private final int snapshotInterval;
   private final Map<String, WorkerSession> sessions = new HashMap<>();
   private final Set<String> archiving = new HashSet<>();
@@ -48,7 +49,9 @@ final class MasterCore {
       Journal.Recovered recovered,
       Policy policy,
       int snapshotInterval,
-      MasterLoop.Effects effects) {
+      MasterLoop.Effects effects,
+      Consumer<Event> applied) {
+    this.applied = applied;
     this.state = recovered.state();
     this.snapshotPosition = recovered.snapshotPosition();
     this.policy = policy;
@@ -67,7 +70,7 @@ final class MasterCore {
     if (line != null && !admit(command, line, todo)) {
       return new Step(List.of(), false, null, todo);
     }
-    Decision decision = Decider.decide(state, command, policy, now);
+    Decision decision = Decider.decide(state, command, policy, now, applied);
     Set<String> workers = new LinkedHashSet<>(decision.touchedWorkers());
     WorkerReport report = reportIn(command);
     if (report != null) {

@@ -4,6 +4,7 @@ import dev.reprise.decide.Backlog;
 import dev.reprise.decide.Policy;
 import dev.reprise.engine.wire.Peer;
 import dev.reprise.events.GroupCommit;
+import dev.reprise.events.speculation.Speculation;
 import dev.reprise.proto.Command;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.Snapshot;
@@ -24,6 +25,8 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
@@ -62,7 +65,12 @@ public final class MasterLoop {
    * @param snapshotInterval the least number of events between two snapshots
    */
   public record Setting(
-      Policy policy, int snapshotInterval, LongSupplier clock, Executor decider, Executor writer) {
+      Policy policy,
+      int snapshotInterval,
+      LongSupplier clock,
+      Executor decider,
+      Executor writer,
+      Executor speculator) {
     public static final int DEFAULT_SNAPSHOT_INTERVAL = 50_000;
 
     /** A snapshot costs in proportion to the tasks, so a large job earns one more rarely. */
@@ -71,6 +79,7 @@ public final class MasterLoop {
     }
   }
 
+  private static final Logger LOG = LoggerFactory.getLogger(MasterLoop.class);
   private static final int MAX_UNWRITTEN_STEPS = 4_096;
   private static final int BATCH_BYTES = 4 << 20;
 
@@ -81,6 +90,7 @@ public final class MasterLoop {
   private final MasterCore core;
   private final Sinks.Many<Supplier<Step>> inbox =
       Sinks.unsafe().many().unicast().onBackpressureBuffer();
+  private final Sinks.Many<Event> applied = Sinks.unsafe().many().unicast().onBackpressureError();
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final Set<Consumer<Throwable>> unanswered = ConcurrentHashMap.newKeySet();
   private final AtomicInteger ticksSinceWrite = new AtomicInteger();
@@ -91,7 +101,9 @@ public final class MasterLoop {
     this.state = recovered.state();
     this.setting = setting;
     this.effects = effects;
-    this.core = new MasterCore(recovered, setting.policy(), setting.snapshotInterval(), effects);
+    this.core =
+        new MasterCore(
+            recovered, setting.policy(), setting.snapshotInterval(), effects, applied::tryEmitNext);
     post(
         Command.newBuilder()
             .setStartMaster(whereabouts.toBuilder().setEpoch(journal.epoch()))
@@ -100,6 +112,16 @@ public final class MasterLoop {
 
   /** Begins to decide. What was posted before has waited. */
   public void start() {
+    // It may see events that are not yet durable, since its proposals are stored after them.
+    applied
+        .asFlux()
+        .transform(Speculation.over(state, Schedulers.fromExecutor(setting.speculator())))
+        .subscribe(
+            assessment ->
+                assessment
+                    .proposal()
+                    .ifPresent(twins -> post(Command.newBuilder().setProposeTwins(twins).build())),
+            failure -> LOG.error("Going on without speculation", failure));
     inbox
         .asFlux()
         .publishOn(Schedulers.fromExecutor(setting.decider()), 32)

@@ -62,6 +62,13 @@ public final class HeldAttempt implements TaskContext {
   }
 
   @Override
+  public void reportSize(long size) {
+    synchronized (worker) {
+      report.setSize(size);
+    }
+  }
+
+  @Override
   public void reportCounters(List<Counter> counters) {
     synchronized (worker) {
       report.clearCounters().addAllCounters(counters);

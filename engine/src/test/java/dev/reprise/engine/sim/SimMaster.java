@@ -56,6 +56,7 @@ final class SimMaster extends Timeline.Actor implements MasterLoop.Effects, SimD
               sim.snapshotInterval,
               () -> time.now() + offset,
               this::soon,
+              this::soon,
               this::soon);
       loop = new MasterLoop(recovered, StartMaster.getDefaultInstance(), setting, this);
       early.forEach(loop::post);

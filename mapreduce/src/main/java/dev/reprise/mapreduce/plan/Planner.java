@@ -3,6 +3,7 @@ package dev.reprise.mapreduce.plan;
 import com.google.protobuf.ByteString;
 import dev.reprise.mapreduce.Names;
 import dev.reprise.mapreduce.Settings;
+import dev.reprise.mapreduce.SpeculationSettings;
 import dev.reprise.proto.CounterLimits;
 import dev.reprise.proto.Edge;
 import dev.reprise.proto.JobSpec;
@@ -16,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
@@ -50,13 +52,21 @@ public final class Planner {
 
   /** For one machine, where neither hosts nor containers matter. */
   public JobSpec plan(Path staging, String historyFolder) throws IOException {
-    return plan(readSplits(staging), historyFolder).build();
+    // As under LocalJobRunner, no twins, unless they are asked for: there is no other node to try.
+    return plan(
+            readSplits(staging),
+            historyFolder,
+            key -> Settings.isSetByUser(conf, key) && conf.getBoolean(key, false))
+        .build();
   }
 
   JobSpec planForCluster(Path staging, String historyFolder) throws IOException {
     TaskSplitMetaInfo[] splits = readSplits(staging);
-    JobSpec.Builder job = plan(splits, historyFolder);
-    if (Uber.applies(conf, splits, staging.getFileSystem(conf).getDefaultBlockSize(staging))) {
+    boolean isUber =
+        Uber.applies(conf, splits, staging.getFileSystem(conf).getDefaultBlockSize(staging));
+    JobSpec.Builder job = plan(splits, historyFolder, key -> !isUber && conf.getBoolean(key, true));
+    if (isUber) {
+
       job.getPoolsBuilderList().forEach(pool -> pool.setBesideMaster(true));
       return job.build();
     }
@@ -98,7 +108,9 @@ public final class Planner {
     }
   }
 
-  private JobSpec.Builder plan(TaskSplitMetaInfo[] splits, String historyFolder) {
+  /** {@code speculates} is asked with the name of the switch for maps, and for reduces. */
+  private JobSpec.Builder plan(
+      TaskSplitMetaInfo[] splits, String historyFolder, Predicate<String> speculates) {
 
     int reduces = conf.getNumReduceTasks();
     JobSpec.Builder job =
@@ -129,6 +141,13 @@ public final class Planner {
                 from(Names.MAP)
                     .setReadsNodeData(true)
                     .setUnfinishedAtStart(splits.length - mapsBeforeReduces(splits.length)));
+    if (speculates.test(MRJobConfig.MAP_SPECULATIVE)) {
+      map.setSpeculation(SpeculationSettings.toSpec(conf));
+      Stream.of(splits).forEach(split -> map.addTaskSizes(Math.max(0, split.getInputDataLength())));
+    }
+    if (speculates.test(MRJobConfig.REDUCE_SPECULATIVE)) {
+      reduce.setSpeculation(SpeculationSettings.toSpec(conf));
+    }
     return job.addStages(control(Names.SETUP, Role.SETUP, mapPool))
         .addStages(map)
         .addStages(reduce)

@@ -166,7 +166,7 @@ final class JhistEvents {
         resultOf(attempt).getShufflePort(),
         YarnWorker.containerOf(attempt.start().getWorker()),
         locality,
-        "VIRGIN");
+        attempt.start().hasEstimate() ? "SPECULATIVE" : "VIRGIN");
   }
 
   private HistoryEvent ended(AttemptRecord attempt) {

@@ -1,10 +1,12 @@
 package dev.reprise.mapreduce.shuffle;
 
+import dev.reprise.engine.TaskContext;
 import dev.reprise.mapreduce.Names;
 import dev.reprise.proto.Input;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapreduce.task.reduce.MapHost;
@@ -32,18 +34,20 @@ final class Copier<K, V> {
   private final ShuffleConsumerPlugin.Context<K, V> reduce;
   private final MergeManager<K, V> merger;
   private final FetchQueue queue;
-  private final String ownNode;
+  private final TaskContext master;
+  private final LongSummaryStatistics segmentSizes = new LongSummaryStatistics();
   private final ShuffleClientMetrics metrics;
 
   Copier(
       ShuffleConsumerPlugin.Context<K, V> reduce,
       MergeManager<K, V> merger,
       FetchQueue queue,
-      String ownNode) {
+      TaskContext master) {
+    this.master = master;
     this.reduce = reduce;
     this.merger = merger;
     this.queue = queue;
-    this.ownNode = ownNode;
+
     this.metrics = metricsFor(reduce);
     ERROR_KINDS.forEach(kind -> reduce.getReporter().getCounter(ERRORS, kind));
   }
@@ -80,7 +84,7 @@ final class Copier<K, V> {
 
   private Segments open(FetchQueue.Round round) throws IOException {
     JobConf conf = reduce.getJobConf();
-    return round.node().equals(ownNode)
+    return round.node().equals(master.node())
         ? new DiskSegments(conf.getLocalDirs(), reduce.getReduceId().getTaskID().getId())
         : new ServedSegments(
             round, reduce.getReduceId(), reduce.getReduceTask().getShuffleSecret(), conf);
@@ -96,6 +100,7 @@ final class Copier<K, V> {
       throw new IOException(
           "the output of " + Names.toHadoop(input.getProducer()) + " has a negative length");
     }
+    estimateSize(segment.rawLength());
     MapOutput<K, V> output = reserve(input, segment.rawLength(), copier);
     try {
       output.shuffle(
@@ -124,6 +129,12 @@ final class Copier<K, V> {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Before the copy, so that a reducer with much to fetch is known for a big one in time. */
+  private synchronized void estimateSize(long segmentSize) {
+    segmentSizes.accept(segmentSize);
+    master.reportSize((long) (segmentSizes.getAverage() * master.launch().getProducers()));
   }
 
   private MapOutput<K, V> reserve(Input input, long size, int copier) throws InterruptedException {

@@ -60,7 +60,7 @@ public final class PushedShuffle<K, V> implements ShuffleConsumerPlugin<K, V> {
             reduce.getMergePhase(),
             reduce.getMapOutputFile());
 
-    Copier<K, V> copier = new Copier<>(reduce, merger, queue, master.node());
+    Copier<K, V> copier = new Copier<>(reduce, merger, queue, master);
     List<Thread> threads =
         new ArrayList<>(List.of(start("shuffle-news", queue, () -> listen(master, queue))));
     int copiers = Math.min(maps, Math.max(1, conf.getInt(MRJobConfig.SHUFFLE_PARALLEL_COPIES, 5)));
