@@ -116,6 +116,23 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <excludedGroups>secure,${excludedGroups}</excludedGroups>
+            </configuration>
+          </execution>
+          <!-- A JVM of their own, since Hadoop's security settings are static. -->
+          <execution>
+            <id>secure</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <groups>secure</groups>
+              <systemPropertyVariables>
+                <daemons.prefix>secure-</daemons.prefix>
+              </systemPropertyVariables>
+            </configuration>
           </execution>
         </executions>
       </plugin>
