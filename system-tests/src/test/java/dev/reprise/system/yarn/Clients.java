@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.hadoop.mapred.JobClient;
 import org.apache.hadoop.util.RunJar;
 
@@ -19,16 +21,24 @@ final class Clients implements AutoCloseable {
 
   private final Cluster cluster;
   private final Path scratch;
+  private final Map<String, String> environment;
   private final List<Launched> started = new ArrayList<>();
 
   Clients(Cluster cluster, Path scratch) {
+    this(cluster, scratch, Map.of());
+  }
+
+  /** With variables that every client gets, such as the one that names a ticket cache. */
+  Clients(Cluster cluster, Path scratch, Map<String, String> environment) {
     this.cluster = cluster;
     this.scratch = scratch;
+    this.environment = environment;
   }
 
   RepriseCommand reprise() {
-    return new RepriseCommand(
-        scratch, Map.of("HADOOP_CONF_DIR", cluster.installation().confFolder().toString()));
+    Map<String, String> variables = new HashMap<>(environment);
+    variables.put("HADOOP_CONF_DIR", cluster.installation().confFolder().toString());
+    return new RepriseCommand(scratch, variables);
   }
 
   /** As {@code hadoop jar}, with one of Hadoop's examples. */
@@ -47,7 +57,25 @@ final class Clients implements AutoCloseable {
     return hadoop(JobClient.class, List.of(), arguments);
   }
 
+  /** As {@code mapred job} on a machine that has no Reprise. */
+  Launched stockMapredJob(Object... arguments) throws IOException {
+    return java(
+        cluster.installation().classPath(),
+        JobClient.class,
+        List.of("-Dmapreduce.framework.name=yarn"),
+        arguments);
+  }
+
   private Launched hadoop(Class<?> main, List<Object> program, Object... arguments)
+      throws IOException {
+    return java(
+        cluster.installation().classPath() + File.pathSeparator + cluster.repriseClassPath(),
+        main,
+        Stream.concat(program.stream(), Stream.of(FRAMEWORK)).toList(),
+        arguments);
+  }
+
+  private Launched java(String classPath, Class<?> main, List<Object> leading, Object... arguments)
       throws IOException {
     List<Object> command =
         new ArrayList<>(
@@ -57,17 +85,15 @@ final class Clients implements AutoCloseable {
                 "-XX:+UseSerialGC",
                 "-Djava.io.tmpdir=" + scratch,
                 "-cp",
-                cluster.installation().classPath()
-                    + File.pathSeparator
-                    + cluster.repriseClassPath(),
+                classPath,
                 main.getName()));
-    command.addAll(program);
-    command.add(FRAMEWORK);
+    command.addAll(leading);
     command.addAll(List.of(arguments));
     ProcessBuilder builder =
         new ProcessBuilder(command.stream().map(Object::toString).toList())
             .directory(scratch.toFile());
     builder.environment().keySet().removeIf(name -> name.startsWith("HADOOP_"));
+    builder.environment().putAll(environment);
     Launched client = new Launched(builder, scratch);
     started.add(client);
     return client;

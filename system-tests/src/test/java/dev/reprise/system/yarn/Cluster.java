@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.fs.FileUtil;
 
 /** HDFS and YARN in this JVM. Its folder is kept until the next run, for the containers' logs. */
@@ -16,13 +17,19 @@ record Cluster(Installation installation, Hdfs hdfs, Yarn yarn, String repriseCl
   static final String USER_AREA = "/staging/" + System.getProperty("user.name");
 
   static Cluster start() throws IOException, InterruptedException {
-    Path folder = Path.of("target/cluster").toAbsolutePath();
+    return start("cluster", Map.of());
+  }
+
+  /** With settings that HDFS, YARN and their clients all get. */
+  static Cluster start(String name, Map<String, String> settings)
+      throws IOException, InterruptedException {
+    Path folder = Path.of("target", name).toAbsolutePath();
     FileUtil.fullyDelete(folder.toFile());
     Files.createDirectories(folder);
     String reprise = new RepriseCommand(folder).run(0, "classpath").out().strip();
     Installation installation = new Installation(folder);
-    Hdfs hdfs = new Hdfs(folder.resolve("hdfs"));
-    Yarn yarn = new Yarn(folder, installation.install(hdfs.uri()));
+    Hdfs hdfs = new Hdfs(folder.resolve("hdfs"), settings);
+    Yarn yarn = new Yarn(folder, installation.install(hdfs.uri(), settings));
     return new Cluster(installation, hdfs, yarn, reprise);
   }
 

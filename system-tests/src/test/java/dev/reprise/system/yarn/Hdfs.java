@@ -9,9 +9,11 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 
@@ -21,9 +23,10 @@ final class Hdfs implements AutoCloseable {
   private final FileSystem fs;
   private final List<MiniDFSCluster.DataNodeProperties> lost = new ArrayList<>();
 
-  Hdfs(Path folder) throws IOException {
+  Hdfs(Path folder, Map<String, String> settings) throws IOException {
     Configuration conf = new HdfsConfiguration();
     conf.setInt("dfs.heartbeat.interval", 1);
+    settings.forEach(conf::set);
     cluster = new MiniDFSCluster.Builder(conf, folder.toFile()).numDataNodes(3).build();
     cluster.waitActive();
     fs = cluster.getFileSystem();
@@ -50,6 +53,11 @@ final class Hdfs implements AutoCloseable {
 
   void delete(String path) throws IOException {
     assertThat(fs.delete(at(path), true)).as("%s was there to delete", path).isTrue();
+  }
+
+  /** Makes a folder in which any user may create files, as in {@code /tmp}. */
+  void share(String folder) throws IOException {
+    FileSystem.mkdirs(fs, at(folder), new FsPermission("1777"));
   }
 
   void write(String path, String text) throws IOException {

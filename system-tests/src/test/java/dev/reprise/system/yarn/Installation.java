@@ -9,6 +9,7 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
@@ -34,7 +35,7 @@ record Installation(Path folder) {
    * Installs a cluster on free ports. Only these settings are written: one that the mini clusters
    * add, {@code yarn.is.minicluster}, would give containers the client's class path.
    */
-  Configuration install(String fileSystem) throws IOException {
+  Configuration install(String fileSystem, Map<String, String> settings) throws IOException {
     linkJars();
     Configuration site = new Configuration(false);
     try (InputStream in = Installation.class.getResourceAsStream("/cluster.properties")) {
@@ -51,6 +52,7 @@ record Installation(Path folder) {
     for (String service : YarnConfiguration.getServiceAddressConfKeys(site)) {
       site.set(service, closedAddress());
     }
+    settings.forEach(site::set);
 
     Files.createDirectories(confFolder());
     // Some defaults are loaded after core-site.xml, and would displace its values.
