@@ -16,6 +16,11 @@ public final class Patience {
   /** A few heartbeats; less would end healthy workers. */
   private static final long LEAST_MILLIS = 5_000;
 
+  /**
+   * YARN's default. Its own field for this has another type in older releases, and fails to link.
+   */
+  private static final long AM_EXPIRY_MILLIS = 900_000;
+
   private Patience() {}
 
   public static Policy policy(Configuration conf) throws IOException {
@@ -28,9 +33,7 @@ public final class Patience {
   public static Duration withoutMaster(Configuration conf) throws IOException {
     long expiry =
         conf.getTimeDuration(
-            YarnConfiguration.RM_AM_EXPIRY_INTERVAL_MS,
-            YarnConfiguration.DEFAULT_RM_AM_EXPIRY_INTERVAL_MS,
-            TimeUnit.MILLISECONDS);
+            YarnConfiguration.RM_AM_EXPIRY_INTERVAL_MS, AM_EXPIRY_MILLIS, TimeUnit.MILLISECONDS);
     return Duration.ofMillis(
         millis(conf, ORPHAN_TIMEOUT, expiry + Duration.ofMinutes(5).toMillis()));
   }
