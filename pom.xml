@@ -326,7 +326,7 @@
       <id>soak</id>
       <properties>
         <groups>soak</groups>
-        <excludedGroups/>
+        <excludedGroups>secure</excludedGroups>
       </properties>
     </profile>
   </profiles>
