@@ -9,4 +9,15 @@
   <property><name>ignore.secure.ports.for.testing</name><value>true</value></property>
   <property><name>yarn.acl.enable</name><value>true</value></property>
   <property><name>yarn.admin.acl</name><value>hadoop</value></property>
+  <property><name>mapreduce.cluster.acls.enabled</name><value>true</value></property>
+
+  <!-- YARN lets a queue's administrators see and kill its applications. In "open", all users are. -->
+  <property><name>yarn.scheduler.capacity.root.queues</name><value>default,open</value></property>
+  <property><name>yarn.scheduler.capacity.root.acl_administer_queue</name><value>hadoop</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.acl_administer_queue</name><value>hadoop</value></property>
+  <property><name>yarn.scheduler.capacity.root.open.acl_administer_queue</name><value>*</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.default.user-limit-factor</name><value>2</value></property>
+  <property><name>yarn.scheduler.capacity.root.open.capacity</name><value>50</value></property>
+  <property><name>yarn.scheduler.capacity.root.open.user-limit-factor</name><value>2</value></property>
 </configuration>

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 /** A job needs its user's ticket to be submitted, and from then on only its tokens. */
 class KerberosIT extends OnSecureCluster {
   private static final String HDFS_TOKEN = "HDFS_DELEGATION_TOKEN";
+  private static final String FOR_HISTORY_SERVER = "/staging/history/done_intermediate/" + OWNER;
 
   @Test
   void aJobRunsOnBothNodesWithTokensAlone() throws Exception {
@@ -23,7 +24,7 @@ class KerberosIT extends OnSecureCluster {
         .hasSameElementsAs(cluster.yarn().nodeNames());
     assertHoldsOnly(job.application.master(), HDFS_TOKEN, "YARN_AM_RM_TOKEN");
     for (Yarn.Container worker : workers) {
-      assertHoldsOnly(worker, HDFS_TOKEN);
+      assertHoldsOnly(worker, HDFS_TOKEN, "mapreduce.job");
     }
     job.release();
     job.assertSucceededWithoutRerun(0);
@@ -50,6 +51,16 @@ class KerberosIT extends OnSecureCluster {
     assertThat(ContainerSecrets.text(cluster.hdfs().read(job.application.history())))
         .contains(job.application.jobId())
         .doesNotContain(secrets);
+    List<String> published =
+        cluster.hdfs().names(FOR_HISTORY_SERVER).stream()
+            .filter(name -> name.startsWith(job.application.jobId()))
+            .toList();
+    assertThat(published).anyMatch(name -> name.endsWith(".jhist"));
+    for (String name : published) {
+      assertThat(ContainerSecrets.text(cluster.hdfs().read(FOR_HISTORY_SERVER + "/" + name)))
+          .as(name)
+          .doesNotContain(secrets);
+    }
   }
 
   @Test
@@ -71,6 +82,13 @@ class KerberosIT extends OnSecureCluster {
     assertThat(client.lastErrorLine()).contains("cannot authenticate via:[TOKEN, KERBEROS]");
     assertThat(cluster.yarn().unfinishedApplications()).isEmpty();
     assertThat(cluster.hdfs().names(home)).containsExactly("in");
+  }
+
+  /** Three maps have finished, and the three workers are each held in another. */
+  private Probe probeAmidMaps(String... options) throws Exception {
+    Probe job = probe(6, 2).hold("map-3", "map-4", "map-5").submit(options);
+    job.awaitPassages("map", 6);
+    return job;
   }
 
   private static void assertHoldsOnly(Yarn.Container container, String... tokenKinds)

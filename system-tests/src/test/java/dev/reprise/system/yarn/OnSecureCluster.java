@@ -1,6 +1,7 @@
 package dev.reprise.system.yarn;
 
 import dev.reprise.system.jobs.Gates;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -72,11 +73,10 @@ abstract class OnSecureCluster {
     cluster.reset();
   }
 
-  /** The owner's job: three maps have finished, and the three workers are each held in another. */
-  final Probe probeAmidMaps(String... options) throws Exception {
-    Gates gates = new Gates(Files.createTempDirectory(scratch, "probe-"));
-    Probe job = new Probe(cluster, owner, gates, 6, 2, home + "/" + gates.folder().getFileName());
-    job.hold("map-3", "map-4", "map-5").submit(options).awaitPassages("map", 6);
-    return job;
+  /** A probe job of the owner's that has not been submitted, so that its gates can be set. */
+  final Probe probe(int maps, int reduces) throws IOException {
+    Path gates = Files.createTempDirectory(scratch, "probe-");
+    return new Probe(
+        cluster, owner, new Gates(gates), maps, reduces, home + "/" + gates.getFileName());
   }
 }
