@@ -2,6 +2,7 @@ package dev.reprise.bench;
 
 import dev.reprise.bench.jobs.JobsCommand;
 import dev.reprise.bench.recovery.RecoveryCommand;
+import dev.reprise.bench.speculation.SpeculationCommand;
 import dev.reprise.bench.support.BenchFailure;
 import picocli.CommandLine;
 import picocli.CommandLine.ParseResult;
@@ -14,6 +15,7 @@ public final class Bench {
     System.exit(
         new CommandLine(new JobsCommand())
             .addSubcommand(new RecoveryCommand())
+            .addSubcommand(new SpeculationCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler(Bench::report)
             .execute(args));

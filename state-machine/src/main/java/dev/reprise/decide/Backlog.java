@@ -88,7 +88,7 @@ public final class Backlog {
 
   private static int waitingIn(String pool, Job job, int[] startable) {
     Stage setup = job.stage(Role.SETUP);
-    boolean settingUp = setup != null && !setup.isComplete() && !job.hasVerdict();
+    boolean settingUp = setup != null && setup.isOpen() && !setup.isComplete() && !job.hasVerdict();
     int now = cleansUpIn(pool, job) ? 1 : 0;
     int afterSetup = 0;
     for (int index = 0; index < startable.length; index++) {

@@ -56,6 +56,9 @@ record Placement(Decision decision) {
   }
 
   private void startTwins(Stage stage) {
+    if (freeWorker(stage.spec().getPool()) == null) {
+      return;
+    }
     for (Attempt straggler : Twins.startable(stage)) {
       Worker worker = Twins.workerFor(straggler, decision.state());
       if (worker != null) {

@@ -2,6 +2,7 @@ package dev.reprise.decide;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Estimate;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.ProposeTwins;
@@ -43,6 +44,17 @@ public record Twins(Decision decision) {
     Stage stage = job == null ? null : job.stage(proposal.getStage());
     if (stage == null || !stage.speculates() || stage.job().hasVerdict()) {
       return;
+    }
+    for (AttemptId id : proposal.getHopelessList()) {
+      Attempt twin = decision.state().attempt(id);
+      if (twin != null
+          && twin.isRunning()
+          && !twin.isCleanup()
+          && !twin.holdsGrant()
+          && twin.task().runningAttempts() > 1) {
+        new AttemptRules(decision)
+            .interrupt(twin, false, "it is as slow as the attempt that it was to overtake");
+      }
     }
     Map<Attempt, Estimate> wanted = new LinkedHashMap<>();
     int room = room(stage);

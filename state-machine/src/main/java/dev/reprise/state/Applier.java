@@ -71,6 +71,10 @@ final class Applier {
   private static void pause(State state, long millis) {
     state.pausedMillis += millis;
     state.lastTick = state.time;
+    if (millis > 0) {
+      state.activeJobs.forEach(
+          job -> job.attempts().forEach(attempt -> Paces.addUnseenWork(attempt, millis)));
+    }
   }
 
   static void check(boolean condition, String otherwise) {

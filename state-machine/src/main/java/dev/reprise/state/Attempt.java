@@ -100,6 +100,10 @@ public final class Attempt {
     return startedAt;
   }
 
+  boolean isMeasured() {
+    return stage().speculates() && !isCleanup();
+  }
+
   public Pace pace() {
     return pace;
   }

@@ -36,7 +36,7 @@ record AttemptApplier(State state) {
     attempt.followsGrant = task.granted;
     attempt.since = state.activeTime();
     attempt.countersSince = attempt.since;
-    if (isMeasured(attempt)) {
+    if (attempt.isMeasured()) {
       StageSpec spec = task.stage().spec();
       attempt.startedAt = attempt.since;
       attempt.pace =
@@ -57,7 +57,7 @@ record AttemptApplier(State state) {
   void apply(AttemptAdopted event) {
     Attempt attempt = running(event.getAttempt());
     attempt.awaitsAdoption = false;
-    if (isMeasured(attempt)) {
+    if (attempt.isMeasured()) {
       attempt.pace = Paces.resume(attempt.pace, state.activeTime(), attempt.progress);
     }
   }
@@ -73,7 +73,7 @@ record AttemptApplier(State state) {
 
   void apply(AttemptProgressed event) {
     Attempt attempt = running(event.getAttempt());
-    if (isMeasured(attempt)) {
+    if (attempt.isMeasured()) {
       learnSize(attempt, event.getSize());
       if (attempt.stage().lacksInput()) {
         attempt.pace = Paces.begin(state.activeTime(), event.getProgress(), attempt.pace.getSize());
@@ -104,7 +104,7 @@ record AttemptApplier(State state) {
     if (!attempt.isCleanup()) {
       attempt.stage().succeededAttempts++;
     }
-    if (isMeasured(attempt)) {
+    if (attempt.isMeasured()) {
       learnSize(attempt, event.getSize());
       attempt.stage().runtimes = Paces.add(attempt.stage().runtimes, attempt, state.activeTime());
     }
@@ -139,10 +139,6 @@ record AttemptApplier(State state) {
     if (event.getNeedsCleanup()) {
       attempt.stage().job().cleanups.add(attempt.id().toBuilder().setCleanup(true).build());
     }
-  }
-
-  private static boolean isMeasured(Attempt attempt) {
-    return attempt.stage().speculates() && !attempt.isCleanup();
   }
 
   private static void learnSize(Attempt attempt, long size) {

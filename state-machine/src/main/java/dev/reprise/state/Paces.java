@@ -24,12 +24,28 @@ final class Paces {
     return pace.toBuilder().setAdvancedAt(now).setStepSince(now).setStepProgress(progress).build();
   }
 
+  /**
+   * Attempts work on while active time stands still, and would otherwise seem to have been quick.
+   */
+  static void addUnseenWork(Attempt attempt, long millis) {
+    if (attempt.isMeasured()) {
+      attempt.startedAt -= millis;
+      attempt.pace =
+          attempt.pace.toBuilder().setWorkingSince(attempt.pace.getWorkingSince() - millis).build();
+    }
+  }
+
   static Pace advance(Pace pace, long now, float progress) {
+    long pause = now - pace.getAdvancedAt();
+    // A pause like none before is a figure of its own, and says nothing of the rate.
+    if (pause > 1.5 * pace.getLongestPauseMillis()) {
+      return resume(pace, now, progress).toBuilder().setLongestPauseMillis(pause).build();
+    }
     Pace.Builder next =
         pace.toBuilder()
             .setAdvancedAt(now)
-            .setLongestPauseMillis(
-                Math.max(pace.getLongestPauseMillis(), now - pace.getAdvancedAt()));
+            .setLongestPauseMillis(Math.max(pace.getLongestPauseMillis(), pause));
+
     float gain = progress - pace.getStepProgress();
     if (gain >= STEP || progress >= 1) {
       long atThisRate = (long) ((now - pace.getStepSince()) / (double) Math.max(STEP, gain));

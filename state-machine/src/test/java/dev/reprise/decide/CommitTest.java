@@ -70,9 +70,9 @@ class CommitTest {
 
   @Test
   void ofTwinsThatBothAskOneHoldsTheGrantAcrossARestart() {
-    new Scenario(maps(1))
+    new Scenario(Scenario.speculating(maps(1)))
         .workers("a", "b")
-        .twin("a", "b")
+        .straggles("a")
         .given()
         .asksToCommit("a")
         .then("grant map 0.0")
@@ -87,9 +87,9 @@ class CommitTest {
   @Test
   void aTwinIsKilledInTheDecisionThatRecordsItsRivalsSuccess() {
     Scenario run =
-        new Scenario(maps(1))
+        new Scenario(Scenario.speculating(maps(1)))
             .workers("a", "b")
-            .twin("a", "b")
+            .straggles("a")
             .given()
             .succeeds("a")
             .then("succeed map 0.0", "kill map 0.1");

@@ -12,7 +12,9 @@ import dev.reprise.proto.AttachWorker;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptReport;
 import dev.reprise.proto.AttemptStarted;
+import dev.reprise.proto.Blacklisting;
 import dev.reprise.proto.Command;
+import dev.reprise.proto.CountNodes;
 import dev.reprise.proto.Counter;
 import dev.reprise.proto.CounterName;
 import dev.reprise.proto.DetachWorker;
@@ -21,14 +23,18 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.Failure;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.KillJob;
+import dev.reprise.proto.ProposeTwins;
 import dev.reprise.proto.RecordArchive;
 import dev.reprise.proto.RecordExit;
 import dev.reprise.proto.RecordLaunch;
 import dev.reprise.proto.RecordNodeLoss;
 import dev.reprise.proto.RefusePool;
+import dev.reprise.proto.RetireWorker;
 import dev.reprise.proto.Snapshot;
 import dev.reprise.proto.StageSpec.Role;
 import dev.reprise.proto.StartMaster;
+import dev.reprise.proto.StopAttempt;
+import dev.reprise.proto.Straggler;
 import dev.reprise.proto.Tick;
 import dev.reprise.proto.WorkerReport;
 import dev.reprise.state.Snapshots;
@@ -115,7 +121,12 @@ class ReplayPropertyTest {
       String node = "node" + random.nextInt(2);
       int choice = random.nextInt(200);
       if (choice < 10) {
-        return command.setSubmitJob(nextJob().toBuilder().setId(job));
+        return command.setSubmitJob(
+            nextJob().toBuilder()
+                .setId(job)
+                .setForgoesRecovery(random.nextInt(5) == 0)
+                .setBlacklisting(
+                    Blacklisting.newBuilder().setFailures(2).setSuspendedAtPercent(50)));
       } else if (choice < 45) {
         return command.setTick(Tick.getDefaultInstance());
       } else if (choice < 70) {
@@ -146,19 +157,43 @@ class ReplayPropertyTest {
         case 98 ->
             command.setRefusePool(
                 RefusePool.newBuilder().setPool(Scenario.POOL).setReason("at random"));
+        case 99 -> command.setCountNodes(CountNodes.newBuilder().setNodes(random.nextInt(5)));
+        case 100, 101 -> command.setRetireWorker(RetireWorker.newBuilder().setWorker(worker));
+        case 102, 103 ->
+            command.setStopAttempt(
+                StopAttempt.newBuilder()
+                    .setAttempt(recentAttempt())
+                    .setFails(random.nextBoolean()));
+        case 104, 105, 106, 107, 108, 109, 110, 111, 112, 113, 114, 115 ->
+            command.setProposeTwins(nextProposal());
         default -> command.setWorkerReport(report(worker));
       };
+    }
+
+    private ProposeTwins.Builder nextProposal() {
+      AttemptId attempt = recentAttempt();
+      ProposeTwins.Builder proposal =
+          ProposeTwins.newBuilder().setJob(attempt.getJob()).setStage(attempt.getStage());
+      return random.nextInt(4) == 0
+          ? proposal.addHopeless(attempt)
+          : proposal.addStragglers(Straggler.newBuilder().setAttempt(attempt));
+    }
+
+    private AttemptId recentAttempt() {
+      return started.isEmpty()
+          ? AttemptId.getDefaultInstance()
+          : started.get(Math.max(0, started.size() - 1 - random.nextInt(3))).getAttempt();
     }
 
     private JobSpec nextJob() {
       return Scenario.job(
           control(Role.SETUP),
-          maps(random.nextInt(4))
+          Scenario.speculating(maps(random.nextInt(4)))
               .setMaxAttempts(3)
               .setToleratedFailures(random.nextInt(2))
               .setTimeoutMillis(8_000)
               .setCleansUp(true),
-          reduces(2, random.nextInt(3)).setRunningLimit(random.nextInt(3)),
+          Scenario.speculating(reduces(2, random.nextInt(3))).setRunningLimit(random.nextInt(3)),
           stage("last", 2)
               .addInputs(
                   Edge.newBuilder()

@@ -6,19 +6,26 @@ import com.google.protobuf.ByteString;
 import dev.reprise.proto.AttachWorker;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptReport;
-import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.Command;
+import dev.reprise.proto.CountNodes;
 import dev.reprise.proto.Edge;
+import dev.reprise.proto.Estimate;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.Failure;
+import dev.reprise.proto.Host;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.KillJob;
 import dev.reprise.proto.PoolSpec;
+import dev.reprise.proto.ProposeTwins;
 import dev.reprise.proto.RecordExit;
+import dev.reprise.proto.RecordLaunch;
 import dev.reprise.proto.RecordNodeLoss;
+import dev.reprise.proto.SpeculationSpec;
 import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.StageSpec.Role;
 import dev.reprise.proto.StartMaster;
+import dev.reprise.proto.StopAttempt;
+import dev.reprise.proto.Straggler;
 import dev.reprise.proto.TaskId;
 import dev.reprise.proto.Tick;
 import dev.reprise.proto.WorkerReport;
@@ -26,7 +33,6 @@ import dev.reprise.state.Attempt;
 import dev.reprise.state.Events;
 import dev.reprise.state.Job;
 import dev.reprise.state.State;
-import dev.reprise.state.Task;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -38,6 +44,7 @@ final class Scenario {
   static final String JOB = "job";
   static final String POOL = "pool";
   static final Policy POLICY = Policy.DEFAULT;
+  static final long REMAINING_MILLIS = 90_000;
 
   final State state = new State();
   private final List<String> lines = new ArrayList<>();
@@ -45,8 +52,18 @@ final class Scenario {
   private long now = 1_000_000;
 
   Scenario(StageSpec.Builder... stages) {
+    this(job -> {}, stages);
+  }
+
+  Scenario(Consumer<JobSpec.Builder> settings, StageSpec.Builder... stages) {
+    JobSpec.Builder job = job(stages).toBuilder();
+    settings.accept(job);
     restartMaster();
-    when(Command.newBuilder().setSubmitJob(job(stages)));
+    when(Command.newBuilder().setSubmitJob(job));
+  }
+
+  static StageSpec.Builder speculating(StageSpec.Builder stage) {
+    return stage.setSpeculation(SpeculationSpec.newBuilder().setPolicy("any").setCap(10));
   }
 
   static JobSpec job(StageSpec.Builder... stages) {
@@ -138,12 +155,36 @@ final class Scenario {
     return attach(report(worker, held -> {}));
   }
 
+  Scenario onNodes(int count) {
+    return when(Command.newBuilder().setCountNodes(CountNodes.newBuilder().setNodes(count)));
+  }
+
+  Scenario launched(String worker, Host host) {
+    return when(
+        Command.newBuilder()
+            .setRecordLaunch(
+                RecordLaunch.newBuilder()
+                    .setWorker(worker)
+                    .setNode(worker)
+                    .setPool(POOL)
+                    .setHost(host)));
+  }
+
+  Scenario workerOn(String worker, String node) {
+    return attach(WorkerReport.newBuilder().setWorker(worker), node);
+  }
+
   Scenario attach(WorkerReport.Builder report) {
+    return attach(report, report.getWorker());
+  }
+
+  private Scenario attach(WorkerReport.Builder report, String node) {
+
     return when(
         Command.newBuilder()
             .setAttachWorker(
                 AttachWorker.newBuilder()
-                    .setNode(report.getWorker())
+                    .setNode(node)
                     .setPool(POOL)
                     .setSlots(1)
                     .setReport(report)));
@@ -199,21 +240,32 @@ final class Scenario {
                     .setBlamesAttempts(blamed)));
   }
 
-  /** Puts a second attempt of the first worker's task into the history. */
-  Scenario twin(String worker, String other) {
-    Task task = attemptOn(worker).task();
-    AttemptStarted.Builder twin =
-        AttemptStarted.newBuilder()
-            .setAttempt(task.attemptId(task.nextNumber()))
-            .setWorker(other)
-            .setNode(other);
-    state.apply(
-        Event.newBuilder()
-            .setPosition(state.position() + 1)
-            .setTime(state.time())
-            .setAttemptStarted(twin)
-            .build());
-    return this;
+  /** Proposes twins for the maps on these workers, and for no others. */
+  Scenario straggles(String... workers) {
+    ProposeTwins.Builder proposal = ProposeTwins.newBuilder().setJob(JOB).setStage("map");
+    Stream.of(workers)
+        .forEach(
+            worker ->
+                proposal.addStragglers(
+                    Straggler.newBuilder()
+                        .setAttempt(attemptOn(worker).id())
+                        .setEstimate(Estimate.newBuilder().setRemainingMillis(REMAINING_MILLIS))));
+    return when(Command.newBuilder().setProposeTwins(proposal));
+  }
+
+  Scenario stops(String stage, int task, int number, boolean fails) {
+    return when(
+        Command.newBuilder()
+            .setStopAttempt(
+                StopAttempt.newBuilder()
+                    .setAttempt(
+                        AttemptId.newBuilder()
+                            .setJob(JOB)
+                            .setStage(stage)
+                            .setTask(task)
+                            .setNumber(number))
+                    .setFails(fails)
+                    .setReason("by hand")));
   }
 
   Scenario losesNode(String node) {

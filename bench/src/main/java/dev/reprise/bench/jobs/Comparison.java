@@ -56,9 +56,25 @@ final class Comparison {
       throws IOException, InterruptedException {
     if (workload == Workload.CRASH) {
       measureCrash(name, engine, job);
+    } else if (workload == Workload.STRAGGLER) {
+      measureStraggler(name, engine, job);
     } else {
       results.add(Row.time(workload.toString()), engine, time(name, workload, engine, job));
     }
+  }
+
+  private void measureStraggler(String name, Engine engine, Job job)
+      throws IOException, InterruptedException {
+    MapStarts mapStarts = workloads.mapStarts();
+    mapStarts.clear();
+    results.add(
+        Row.time("straggler: whole job"), engine, time(name, Workload.STRAGGLER, engine, job));
+    mapStarts
+        .untilTwin()
+        .ifPresent(
+            wait ->
+                results.add(
+                    Row.time("straggler: until its twin runs"), engine, wait.toMillis() / 1000.0));
   }
 
   private void measureCrash(String name, Engine engine, Job job)

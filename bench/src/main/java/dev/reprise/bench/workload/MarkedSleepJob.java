@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.SleepJob;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.util.ToolRunner;
 
 /**
@@ -38,9 +39,13 @@ public final class MarkedSleepJob extends SleepJob {
     @Override
     protected void setup(Context context) throws IOException, InterruptedException {
       super.setup(context);
-      Path folder = Path.of(context.getConfiguration().get(MARKS_FOLDER));
-      // An engine may use an attempt's id again after a crash, so the id alone is not unique.
-      Files.createTempFile(folder, context.getTaskAttemptID() + "-", ".mark");
+      mark(context);
     }
+  }
+
+  static void mark(TaskAttemptContext context) throws IOException {
+    Path folder = Path.of(context.getConfiguration().get(MARKS_FOLDER));
+    // An engine may use an attempt's id again after a crash, so the id alone is not unique.
+    Files.createTempFile(folder, context.getTaskAttemptID() + "-", ".mark");
   }
 }

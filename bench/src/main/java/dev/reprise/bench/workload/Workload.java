@@ -9,11 +9,12 @@ public enum Workload {
   WORDCOUNT,
   TERAGEN,
   TERASORT,
-  CRASH;
+  CRASH,
+  STRAGGLER;
 
   public boolean writesOutput() {
     return switch (this) {
-      case TINY, WORDCOUNT, TERAGEN, TERASORT -> true;
+      case TINY, WORDCOUNT, TERAGEN, TERASORT, STRAGGLER -> true;
       case MANY, CRASH -> false;
     };
   }

@@ -48,11 +48,12 @@ public final class Workloads {
               "wordcount", text("words", scaled(WORDCOUNT_FILES), WORDCOUNT_FILE_BYTES), OUTPUT);
       case TERAGEN -> teragen(OUTPUT);
       case TERASORT -> example("terasort", "-Dmapreduce.job.reduces=4", teraRows(), OUTPUT);
-      case CRASH -> twoWavesOfMaps();
+      case CRASH -> marking("MarkedSleepJob");
+      case STRAGGLER -> marking("StragglerJob");
     };
   }
 
-  /** Where the maps of the crash workload leave their marks. */
+  /** Where the maps of the crash and straggler workloads leave their marks. */
   public MapStarts mapStarts() {
     return new MapStarts(cluster.settings().scratch().resolve("map-starts"));
   }
@@ -64,9 +65,9 @@ public final class Workloads {
         List.of(program, "-m", maps, "-r", "1", "-mt", "1", "-rt", "1"), List.of(sleepJar));
   }
 
-  private Job twoWavesOfMaps() {
+  private Job marking(String name) {
     // By name, since this process lacks the Hadoop classes that loading the job would need.
-    String program = "dev.reprise.bench.workload.MarkedSleepJob";
+    String program = Workloads.class.getPackageName() + "." + name;
     String marks = "-D" + MarkedSleepJob.MARKS_FOLDER + "=" + mapStarts().folder();
     return new Job(
         List.of(program, "-libjars", benchJar.toString(), marks), List.of(sleepJar, benchJar));

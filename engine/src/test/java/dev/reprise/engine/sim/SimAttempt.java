@@ -17,7 +17,7 @@ final class SimAttempt {
   private final Timeline time;
   private final SimWorker worker;
   private final HeldAttempt context;
-  private final AttemptId id;
+  final AttemptId id;
   private final Map<String, Input> news = new TreeMap<>();
   private final Map<String, Long> gathered = new TreeMap<>();
   private boolean committing;
@@ -84,6 +84,8 @@ final class SimAttempt {
       fail("it threw", false);
     } else if (job.timesOut(id) && sim.faults.strikes(Fault.TASK_HANG)) {
       context.reportProgress(0.5f, "hanging");
+    } else if (sim.faults.strikes(Fault.TASK_SLOWNESS)) {
+      next(time.between(4_000, 12_000), () -> work(stepsLeft));
     } else if (stepsLeft > 0) {
       context.reportProgress(1f / (stepsLeft + 1), "working");
       context.reportCounters(

@@ -58,6 +58,7 @@ final class SimCluster {
     masterLastWell = time.now();
     demand = List.of();
     counted.clear();
+    news().nodesCounted(nodes.size());
     for (SimWorker survivor : running.values()) {
       counted.put(survivor.id, survivor.pool);
       news().launched(survivor.id, survivor.node, "");
@@ -102,7 +103,9 @@ final class SimCluster {
       for (int held = Collections.frequency(counted.values(), pool);
           held < wanted.workers() && running.size() < capacity;
           held++) {
-        SimWorker worker = new SimWorker(sim, "worker-" + workers.size(), time.pick(nodes), pool);
+        List<String> allowed =
+            nodes.stream().filter(node -> !wanted.blacklist().contains(node)).toList();
+        SimWorker worker = new SimWorker(sim, "worker-" + workers.size(), time.pick(allowed), pool);
         workers.add(worker);
         running.put(worker.id, worker);
         counted.put(worker.id, pool);
@@ -128,6 +131,10 @@ final class SimCluster {
     if (running.remove(worker.id) != null) {
       news().exited(worker.id, reason, proven, blamed);
     }
+  }
+
+  void wantBack(SimWorker worker) {
+    news().wantedBack(worker.id, "is wanted back");
   }
 
   void loseNode() {

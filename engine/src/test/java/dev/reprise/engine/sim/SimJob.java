@@ -1,6 +1,9 @@
 package dev.reprise.engine.sim;
 
+import dev.reprise.events.speculation.HadoopPolicy;
+import dev.reprise.events.speculation.PeerPolicy;
 import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.Blacklisting;
 import dev.reprise.proto.Command;
 import dev.reprise.proto.Edge;
 import dev.reprise.proto.JobSpec;
@@ -48,6 +51,11 @@ final class SimJob {
     String first = time.oneIn(2) ? "shared" : id + "-first";
     String last = time.oneIn(2) ? first : id + "-last";
     JobSpec.Builder job = JobSpec.newBuilder().setId(id);
+    if (!patient) {
+      job.setForgoesRecovery(time.oneIn(10))
+          .setBlacklisting(
+              Blacklisting.newBuilder().setFailures(time.between(0, 2)).setSuspendedAtPercent(70));
+    }
     Stream.of(first, last)
         .distinct()
         .forEach(pool -> job.addPools(PoolSpec.newBuilder().setName(pool)));
@@ -67,6 +75,14 @@ final class SimJob {
               : fetched("reduce").setUnfinishedAtStart(time.between(0, reduces));
       job.addStages(
           work("finish", reduces, time.oneIn(2) ? first : last, attempts).addInputs(edge));
+    }
+    for (StageSpec.Builder stage : job.getStagesBuilderList()) {
+      if (!patient && stage.getRole() == Role.WORK && !time.oneIn(4)) {
+        stage
+            .getSpeculationBuilder()
+            .setPolicy(time.oneIn(2) ? PeerPolicy.NAME : HadoopPolicy.NAME)
+            .setCap(time.between(1, 3));
+      }
     }
     StageSpec.Builder commit = stage(COMMIT, 1, last, attempts).setRole(Role.COMMIT);
     for (StageSpec stage : job.getStagesList().subList(1, job.getStagesCount())) {

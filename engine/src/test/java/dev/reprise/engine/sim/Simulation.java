@@ -2,6 +2,8 @@ package dev.reprise.engine.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reprise.proto.Command;
+import dev.reprise.proto.StopAttempt;
 import dev.reprise.recovery.Rendezvous;
 import dev.reprise.state.Snapshots;
 import dev.reprise.state.State;
@@ -124,7 +126,9 @@ final class Simulation {
           faults.arm(fault, time.between(0, 30));
       case MASTER_CRASH_IN_WRITE, WRITE_ERROR, MESSAGE_DROP, MESSAGE_REPEAT, MESSAGE_DELAY ->
           faults.arm(fault, time.between(0, 5));
-      case TASK_ERROR, TASK_HANG, WORKER_START_FAILURE -> faults.arm(fault, 0);
+      case ATTEMPT_KILL -> strikeWorker(fault, this::killAttempts);
+      case WANTED_BACK -> strikeWorker(fault, cluster::wantBack);
+      case TASK_ERROR, TASK_HANG, TASK_SLOWNESS, WORKER_START_FAILURE -> faults.arm(fault, 0);
 
       case WORKER_KILL -> strikeWorker(fault, worker -> worker.die("was killed", true));
       case WORKER_FREEZE -> strikeWorker(fault, worker -> worker.freeze(time.between(500, 40_000)));
@@ -159,6 +163,18 @@ final class Simulation {
           () ->
               effect.accept(time.pick(committing.isEmpty() || time.oneIn(4) ? alive : committing)));
     }
+  }
+
+  private void killAttempts(SimWorker worker) {
+    worker.attempts.forEach(
+        attempt ->
+            cluster
+                .master()
+                .post(
+                    Command.newBuilder()
+                        .setStopAttempt(
+                            StopAttempt.newBuilder().setAttempt(attempt.id).setReason("on purpose"))
+                        .build()));
   }
 
   private void freezeMaster() {

@@ -57,6 +57,7 @@ class SimulationTest {
     assertThat(tally.faultsPerRun()).isGreaterThanOrEqualTo(10);
     assertThat(tally.faults).doesNotContainValue(0L);
     assertThat(tally.events).doesNotContainValue(0L);
+    assertThat(tally.twins).isGreaterThan(tally.runs / 10);
     assertThat(tally.evidence).doesNotContainValue(0L);
   }
 }

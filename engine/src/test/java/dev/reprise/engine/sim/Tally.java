@@ -15,6 +15,7 @@ final class Tally {
   final Map<AttemptStopped.Evidence, Long> evidence = zeros(AttemptStopped.Evidence.class);
   final Map<JobState, Long> outcomes = new EnumMap<>(JobState.class);
   long runs;
+  long twins;
 
   Tally() {
     events.remove(Event.KindCase.KIND_NOT_SET);
@@ -23,6 +24,7 @@ final class Tally {
 
   void count(Event event) {
     events.merge(event.getKindCase(), 1L, Long::sum);
+    twins += event.getAttemptStarted().hasEstimate() ? 1 : 0;
     if (event.hasAttemptStopped()) {
       evidence.merge(event.getAttemptStopped().getEvidence(), 1L, Long::sum);
     } else if (event.hasJobFinished()) {
@@ -44,12 +46,13 @@ final class Tally {
   public String toString() {
     return String.format(
         Locale.ROOT,
-        "%d seeds, %.1f faults each%nFaults: %s%nEvents: %s%nEvidence of stops: %s%nJobs: %s",
+        "%d seeds, %.1f faults each%nFaults: %s%nEvents: %s%nEvidence of stops: %s%nTwins: %d%nJobs: %s",
         runs,
         faultsPerRun(),
         faults,
         events,
         evidence,
+        twins,
         outcomes);
   }
 }

@@ -2,6 +2,7 @@ package dev.reprise.events.speculation;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.ProposeTwins;
 import dev.reprise.proto.Straggler;
 import java.util.List;
@@ -12,8 +13,13 @@ import java.util.Optional;
  *
  * @param judgements one for each running task
  * @param wanted the twins that should be queued from now on, best first; any other is withdrawn
+ * @param hopeless running twins that should be stopped
  */
-public record Assessment(StageWindow window, List<Judgement> judgements, List<Straggler> wanted) {
+public record Assessment(
+    StageWindow window,
+    List<Judgement> judgements,
+    List<Straggler> wanted,
+    List<AttemptId> hopeless) {
   static Straggler stragglerOf(Judgement judgement) {
     return Straggler.newBuilder()
         .setAttempt(judgement.task().attempt())
@@ -29,16 +35,18 @@ public record Assessment(StageWindow window, List<Judgement> judgements, List<St
         .orElse(Verdict.NOT_RUNNING);
   }
 
-  /** Empty if there is neither a twin to queue nor one to withdraw. */
+  /** Empty if there is no twin to queue, withdraw or stop. */
   public Optional<ProposeTwins> proposal() {
     return wanted.isEmpty()
-            && window.running().stream().noneMatch(task -> task.twin() == Observation.Twin.QUEUED)
+            && hopeless.isEmpty()
+            && window.running().stream().noneMatch(Observation::hasQueuedTwin)
         ? Optional.empty()
         : Optional.of(
             ProposeTwins.newBuilder()
                 .setJob(window.job())
                 .setStage(window.stage().getName())
                 .addAllStragglers(wanted)
+                .addAllHopeless(hopeless)
                 .build());
   }
 }

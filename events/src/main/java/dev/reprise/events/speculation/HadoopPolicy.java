@@ -60,7 +60,7 @@ public final class HadoopPolicy implements SpeculationPolicy {
         nextRound = lastRound + spec.getRestMillis();
       }
       if (window.waitingTasks() > 0
-          || window.running().stream().anyMatch(task -> task.twin() == Observation.Twin.QUEUED)) {
+          || window.running().stream().anyMatch(Observation::hasQueuedTwin)) {
         return Optional.empty();
       }
       Map<AttemptId, Memory> before =
@@ -89,7 +89,7 @@ public final class HadoopPolicy implements SpeculationPolicy {
       if (!best.isEmpty()) {
         nextRound = lastRound + spec.getRestAfterTwinMillis();
       }
-      return Optional.of(new Assessment(window, judgements, best));
+      return Optional.of(new Assessment(window, judgements, best, List.of()));
     }
   }
 
@@ -107,7 +107,7 @@ public final class HadoopPolicy implements SpeculationPolicy {
     if (remaining <= replacement) {
       return Judgement.of(task, Verdict.TOO_LATE_TO_SPECULATE);
     }
-    if (task.twin() == Observation.Twin.RUNNING) {
+    if (task.twin() != null) {
       return Judgement.of(task, Verdict.ALREADY_SPECULATING);
     }
     return new Judgement(

@@ -1,5 +1,6 @@
 package dev.reprise.events.speculation;
 
+import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Estimate;
 import dev.reprise.proto.Pace;
 import dev.reprise.proto.Runtimes;
@@ -24,10 +25,10 @@ public final class PeerPolicy implements SpeculationPolicy {
   /** The share of the other tasks that must be ahead, so that a few quick ones prove nothing. */
   private static final double QUORUM = 1 / 3.0;
 
-  /**
-   * A twin must promise to gain this much, and a tenth of its own time, since it may start cold.
-   */
+  /** A twin must promise to gain this much, since it may have to start cold. */
   private static final long MARGIN_MILLIS = 2_000;
+
+  private static final long LEAST_STALL_MILLIS = 5_000;
 
   /** Sums over the peers that are ahead. */
   private static final class Peers {
@@ -62,6 +63,21 @@ public final class PeerPolicy implements SpeculationPolicy {
     double shareOf(Observation task) {
       return Math.max(1.0 / count, size > 0 ? task.pace().getSize() / size : 0);
     }
+
+    double millisFor(Observation task) {
+      return shareOf(task) * millis;
+    }
+
+    boolean findSlow(Observation task) {
+      return task.rate() * TOLERANCE * shareOf(task) * Math.max(slowest, millis) < 1;
+    }
+
+    boolean findStalled(Observation task, long now) {
+      // A long task is not repeated for a hiccup.
+      double least =
+          Math.max(LEAST_STALL_MILLIS, Math.min(Trail.LONGEST_MILLIS, millisFor(task) / 10));
+      return now - task.pace().getAdvancedAt() > Math.max(least, TOLERANCE * shareOf(task) * pause);
+    }
   }
 
   @Override
@@ -80,6 +96,7 @@ public final class PeerPolicy implements SpeculationPolicy {
     Peers ahead = new Peers(window.succeeded());
     double quorum = Math.max(1, QUORUM * (ahead.count + tasks.size() - 1));
     List<Judgement> judgements = new ArrayList<>(tasks.size());
+    List<AttemptId> hopeless = new ArrayList<>();
     int next = 0;
     for (Observation task : tasks) {
       for (; tasks.get(next).progress() > task.progress(); next++) {
@@ -92,6 +109,10 @@ public final class PeerPolicy implements SpeculationPolicy {
         }
       }
       judgements.add(judge(task, window, ahead, quorum));
+      Observation twin = task.twin();
+      if (twin != null && ahead.count >= quorum && isHopeless(twin, task, window.now(), ahead)) {
+        hopeless.add(twin.attempt());
+      }
     }
     List<Straggler> wanted =
         judgements.stream()
@@ -100,11 +121,11 @@ public final class PeerPolicy implements SpeculationPolicy {
             .limit(window.room())
             .map(Assessment::stragglerOf)
             .toList();
-    return new Assessment(window, judgements, wanted);
+    return new Assessment(window, judgements, wanted, hopeless);
   }
 
   private static Judgement judge(Observation task, StageWindow window, Peers ahead, double quorum) {
-    if (task.twin() == Observation.Twin.RUNNING) {
+    if (task.twin() != null) {
       return Judgement.of(task, Verdict.ALREADY_SPECULATING);
     }
     if (window.awaitsInput()) {
@@ -121,15 +142,20 @@ public final class PeerPolicy implements SpeculationPolicy {
         : compare(task, window.now(), ahead);
   }
 
+  /** A twin that is as slow shows that the task is harder than its size says. */
+  private static boolean isHopeless(Observation twin, Observation task, long now, Peers ahead) {
+    return ahead.findSlow(twin)
+        && twin.progress() < task.progress()
+        && twin.rate() < 1.5 * task.rate()
+        && !ahead.findStalled(task, now);
+  }
+
   private static Judgement compare(Observation task, long now, Peers ahead) {
-    double share = ahead.shareOf(task);
-    double replacement = share * ahead.millis;
+    double replacement = ahead.millisFor(task);
     long pause = now - task.pace().getAdvancedAt();
-    // A long task is not repeated for a hiccup.
-    double leastPause =
-        Math.max(Trail.SHORTEST_MILLIS, Math.min(Trail.LONGEST_MILLIS, replacement / 10));
-    boolean isStalled = pause > Math.max(leastPause, TOLERANCE * share * ahead.pause);
-    boolean isSlow = task.rate() * TOLERANCE * share * ahead.slowest < 1;
+    boolean isStalled = ahead.findStalled(task, now);
+    boolean isSlow = !task.hadTwin() && ahead.findSlow(task);
+
     if (!isStalled && !isSlow) {
       return Judgement.of(task, Verdict.ON_SCHEDULE);
     }
@@ -137,7 +163,7 @@ public final class PeerPolicy implements SpeculationPolicy {
     // is worth.
     double remaining =
         isStalled ? 2 * replacement + pause : (1 - task.progress()) / task.rate() - pause;
-    if (remaining < 1.1 * replacement + MARGIN_MILLIS) {
+    if (remaining < replacement + MARGIN_MILLIS) {
       return Judgement.of(task, Verdict.TOO_LATE_TO_SPECULATE);
     }
     String reason =

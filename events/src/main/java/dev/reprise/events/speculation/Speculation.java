@@ -39,7 +39,8 @@ public final class Speculation {
               return events
                   .filter(
                       event ->
-                          event.hasAttemptProgressed()
+                          event.hasAttemptStarted()
+                              || event.hasAttemptProgressed()
                               || event.hasTicked()
                               || event.hasMasterStarted())
                   .bufferUntil(Event::hasTicked)

@@ -11,6 +11,7 @@ import java.util.List;
  * @param now in active time
  * @param waitingTasks those that lack a worker for an attempt other than a twin
  * @param room how many twins the caps allow beyond those that are running
+ * @param running the oldest running attempt of each task that has one
  */
 public record StageWindow(
     long position,

@@ -1,8 +1,10 @@
 package dev.reprise.events.speculation;
 
 import dev.reprise.decide.Twins;
+import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Event;
 import dev.reprise.state.Attempt;
+import dev.reprise.state.Events;
 import dev.reprise.state.Job;
 import dev.reprise.state.Stage;
 import dev.reprise.state.State;
@@ -13,6 +15,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Slides a window over each running attempt. It holds nothing else; the rest is in the state. */
 final class Windows {
@@ -24,7 +27,7 @@ final class Windows {
   record Closed(boolean isFirst, Set<String> activeJobs, List<StageWindow> stages) {}
 
   private final State state;
-  private Map<Attempt, Trail> trails = new IdentityHashMap<>();
+  private final Map<Attempt, Trail> trails = new IdentityHashMap<>();
 
   Windows(State state) {
     this.state = state;
@@ -37,65 +40,54 @@ final class Windows {
     if (isFirst || events.get(events.size() - 1).getTicked().getStalledMillis() > 0) {
       trails.clear();
     } else {
-      events.stream().filter(Event::hasAttemptProgressed).forEach(this::record);
+      events.forEach(this::record);
     }
-    Map<Attempt, Trail> kept = new IdentityHashMap<>(trails.size());
+
     List<StageWindow> stages = new ArrayList<>();
     Set<String> jobs = new HashSet<>();
     for (Job job : state.activeJobs()) {
       jobs.add(job.id());
       for (Stage stage : job.stages()) {
         if (stage.speculates() && stage.runningAttempts() > 0 && !job.hasVerdict()) {
-          stages.add(observe(stage, kept));
+          stages.add(observe(stage));
         }
       }
     }
-    trails = kept;
+    trails.values().removeIf(trail -> trail.window != state.position());
     return new Closed(isFirst, jobs, stages);
   }
 
   private void record(Event event) {
-    Attempt attempt = state.attempt(event.getAttemptProgressed().getAttempt());
-    Trail trail = attempt == null ? null : trails.get(attempt);
-    if (attempt != null && trail != null) {
-      trail.add(
-          event.getTime() - state.time() + state.activeTime(),
-          event.getAttemptProgressed().getProgress(),
-          attempt.pace().getWorkingSince());
+    AttemptId id = Events.attemptOf(event);
+    Attempt attempt = id == null ? null : state.attempt(id);
+    if (attempt == null || !attempt.stage().speculates()) {
+      return;
+    }
+    long time = event.getTime() - state.time() + state.activeTime();
+    Trail trail = trails.get(attempt);
+    if (event.hasAttemptStarted()) {
+      trails.put(attempt, new Trail(time, 0));
+    } else if (trail != null) {
+      trail.add(time, event.getAttemptProgressed().getProgress(), attempt.pace().getWorkingSince());
     }
   }
 
-  private StageWindow observe(Stage stage, Map<Attempt, Trail> kept) {
+  private StageWindow observe(Stage stage) {
     List<Observation> running = new ArrayList<>(stage.runningAttempts());
     for (Attempt attempt : stage.attempts()) {
-      if (!attempt.isRunning() || attempt.isCleanup()) {
-        continue;
-      }
-      Trail trail = trails.get(attempt);
-      trail =
-          trail == null || attempt.awaitsAdoption()
-              ? new Trail(attempt.pace().getAdvancedAt(), attempt.progress())
-              : trail;
-      kept.put(attempt, trail);
       Task task = attempt.task();
       if (attempt.equals(task.oldestRunning())) {
-        Observation.Twin twin =
-            task.runningAttempts() > 1
-                ? Observation.Twin.RUNNING
-                : attempt.queuedTwin() != null ? Observation.Twin.QUEUED : Observation.Twin.NONE;
-        running.add(
-            new Observation(
-                attempt.id(),
-                attempt.startedAt(),
-                attempt.since(),
-                attempt.progress(),
-                attempt.pace(),
-                trail.rate(),
-                twin,
-                task.grantHolder() != null,
-                attempt.awaitsAdoption()));
+        Attempt twin =
+            task.runningAttempts() == 1
+                ? null
+                : task.attempts().stream()
+                    .filter(other -> other.isRunning() && !other.isCleanup())
+                    .toList()
+                    .get(1);
+        running.add(observe(attempt, twin == null ? null : observe(twin, null)));
       }
     }
+
     return new StageWindow(
         state.position(),
         state.activeTime(),
@@ -107,5 +99,26 @@ final class Windows {
         Twins.room(stage),
         stage.runtimes(),
         running);
+  }
+
+  private Observation observe(Attempt attempt, @Nullable Observation twin) {
+    Trail trail = trails.get(attempt);
+    if (trail == null || attempt.awaitsAdoption()) {
+      trail = new Trail(attempt.pace().getAdvancedAt(), attempt.progress());
+      trails.put(attempt, trail);
+    }
+    trail.window = state.position();
+    return new Observation(
+        attempt.id(),
+        attempt.startedAt(),
+        attempt.since(),
+        attempt.progress(),
+        attempt.pace(),
+        trail.rate(),
+        twin,
+        attempt.queuedTwin() != null,
+        attempt.task().nextNumber() > attempt.id().getNumber() + 1,
+        attempt.task().grantHolder() != null,
+        attempt.awaitsAdoption());
   }
 }

@@ -24,6 +24,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RepriseHistoryToken;
 import org.apache.hadoop.mapred.ResourceMgrDelegate;
 import org.apache.hadoop.mapred.YARNRunner;
 import org.apache.hadoop.mapreduce.JobID;
@@ -144,7 +145,9 @@ final class YarnTarget implements Target {
   }
 
   @Override
-  public void submit(JobID id, String folder, Credentials credentials) throws IOException {
+  public void submit(JobID id, String folder, Credentials credentials)
+      throws IOException, InterruptedException {
+    RepriseHistoryToken.addIfNeeded(stock(), credentials);
     Staging staging = stagingOf(id);
     ApplicationSubmissionContext context =
         stock().createApplicationSubmissionContext(conf, folder, credentials);

@@ -30,6 +30,8 @@ import org.apache.hadoop.util.ToolRunner;
  * <p>Arguments: MAPS REDUCES OUTPUT. It writes its own input beside the output.
  */
 public final class ProbeJob extends Configured implements Tool {
+  public static final String SPECULATES = "probe.speculates";
+
   private static final int KEYS = 50;
 
   public static void main(String[] args) throws Exception {
@@ -61,6 +63,10 @@ public final class ProbeJob extends Configured implements Tool {
     job.setInputFormatClass(NLineInputFormat.class);
     NLineInputFormat.addInputPath(job, input);
     job.getConfiguration().setIfUnset(MRJobConfig.MAP_CLASS_ATTR, Emit.class.getName());
+    // An attempt that a test holds would get a twin.
+    for (String key : List.of(MRJobConfig.MAP_SPECULATIVE, MRJobConfig.REDUCE_SPECULATIVE)) {
+      job.getConfiguration().setBoolean(key, getConf().getBoolean(SPECULATES, false));
+    }
     job.setReducerClass(Sum.class);
     job.setNumReduceTasks(Integer.parseInt(args[1]));
     job.setOutputKeyClass(Text.class);
