@@ -27,7 +27,13 @@ public final class Backlog {
    * @param blacklist the nodes on which a new one would be of no use
    */
   public record Demand(String job, PoolSpec pool, int workers, Set<String> blacklist) {
-    Demand withWorkers(int count) {
+    private Demand plus(Demand other) {
+ Set<String> shared = new TreeSet<>(blacklist);
+ shared.retainAll(other.blacklist);
+ return new Demand(job, pool, workers + other.workers, shared);
+}
+
+private Demand withWorkers(int count) {
       return new Demand(job, pool, count, blacklist);
     }
   }
@@ -43,7 +49,7 @@ public final class Backlog {
         waiting.merge(
             pool.getName(),
             waitingIn(pool, job, startable, state),
-            (first, next) -> first.withWorkers(first.workers() + next.workers()));
+            Demand::plus);
       }
     }
 

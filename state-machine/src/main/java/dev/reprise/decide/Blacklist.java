@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** Keeps a job off the nodes on which it has failed too often. */
+/** Keeps a pool off the nodes on which its job, or each of its jobs, has failed too often. */
 record Blacklist(Decision decision) {
   /** Empty where the cluster's size is unknown, since the job might be left with no node at all. */
   static Set<String> of(Job job, State state) {
@@ -40,13 +40,18 @@ record Blacklist(Decision decision) {
     }
   }
 
-  /** An attempt that is running on such a node is left to finish. */
-  void retireWorkers() {
+  private boolean isUselessToAll(Worker worker) {
+ return decision.state().activeJobs().stream().filter(job -> !job.isFinished() && job.spec().getPoolsList().stream().anyMatch(pool -> pool.getName().equals(worker.pool()))).allMatch(job -> of(job, decision.state()).contains(worker.node()));
+}
+
+/** An attempt that is running on such a node is left to finish. */
+
+void retireWorkers() {
     for (Job job : decision.state().activeJobs()) {
       Set<String> nodes = of(job, decision.state());
       for (PoolSpec pool : nodes.isEmpty() ? List.<PoolSpec>of() : job.spec().getPoolsList()) {
         for (Worker worker : List.copyOf(decision.state().workers().pool(pool.getName()).free())) {
-          if (nodes.contains(worker.node())) {
+          if (nodes.contains(worker.node()) && isUselessToAll(worker)) {
             new WorkerRules(decision)
                 .retire(
                     worker.id(),
