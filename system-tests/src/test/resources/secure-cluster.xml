@@ -4,6 +4,7 @@
   <property><name>hadoop.security.authentication</name><value>kerberos</value></property>
   <property><name>hadoop.security.authorization</name><value>true</value></property>
   <property><name>dfs.block.access.token.enable</name><value>true</value></property>
+  <property><name>hadoop.rpc.protection</name><value>privacy</value></property>
   <property><name>dfs.data.transfer.protection</name><value>authentication</value></property>
   <!-- Otherwise a DataNode insists on HTTPS for its web page. -->
   <property><name>ignore.secure.ports.for.testing</name><value>true</value></property>

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.SecurityUtil;
@@ -123,7 +124,7 @@ public final class ApplicationMaster {
       return;
     }
 
-    Endpoint endpoint = new Endpoint(host, bindHost, application.ports());
+    Endpoint endpoint = new Endpoint(host, bindHost, application.ports(), protectsCalls());
     try {
       runJob(application, policy, endpoint, registration, listening);
     } catch (HistoryException e) {
@@ -169,7 +170,12 @@ public final class ApplicationMaster {
     }
   }
 
-  private Master.Site site(Endpoint endpoint) throws IOException {
+  /** Hadoop's own tasks would then talk to their master under SASL's protection. */
+private boolean protectsCalls() {
+ return conf.getTrimmedStringCollection(CommonConfigurationKeysPublic.HADOOP_RPC_PROTECTION).stream().anyMatch(level -> !level.equalsIgnoreCase("authentication"));
+}
+
+private Master.Site site(Endpoint endpoint) throws IOException {
     StartMaster whereabouts =
         StartMaster.newBuilder()
             .setPlace(container + " on " + Commands.thisNode())

@@ -15,6 +15,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 
 /** A client's line to a master. A plain socket, which spares a short-lived client Netty's start. */
 public final class MasterCall implements Closeable {
@@ -31,7 +32,7 @@ public final class MasterCall implements Closeable {
       socket.connect(new InetSocketAddress(address.host(), address.port()), silence);
       in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
       send(handshake.opening());
-      send(handshake.answer(readFrame()));
+      socket.getOutputStream().write(Wire.frame(handshake.answer(readFrame())));
     } catch (IOException e) {
       socket.close();
       throw e;
@@ -79,11 +80,11 @@ public final class MasterCall implements Closeable {
   private FromMaster readFrame() throws IOException {
     byte[] payload = new byte[Wire.checkLength(in.readInt(), handshake)];
     in.readFully(payload);
-    return FromMaster.parseFrom(payload);
+    return FromMaster.parseFrom(handshake.open(ByteBuffer.wrap(payload)));
   }
 
   private void send(ToMaster message) throws IOException {
-    socket.getOutputStream().write(Wire.frame(message));
+    socket.getOutputStream().write(Wire.frame(handshake.seal(ByteBuffer.wrap(message.toByteArray()))));
   }
 
   @Override

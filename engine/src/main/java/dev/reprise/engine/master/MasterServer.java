@@ -35,12 +35,11 @@ final class MasterServer implements AutoCloseable {
   private final LoopResources threads = LoopResources.create("reprise-master-io", 1, true);
 
   private final Set<Line<ToMaster>> lines = ConcurrentHashMap.newKeySet();
-  private final DisposableServer server;
+  private final boolean encrypts;
+private final DisposableServer server;
   private volatile @Nullable Service service;
 
-  MasterServer(Endpoint endpoint) throws IOException {
-    server =
-        bind(
+  MasterServer(Endpoint endpoint) throws IOException { encrypts = endpoint.encrypts(); server = bind(
             TcpServer.create()
                 .host(endpoint.bindHost())
                 .runOn(threads, false)
@@ -71,7 +70,7 @@ final class MasterServer implements AutoCloseable {
   }
 
   void open(byte[] secret, long epoch, MasterLoop loop, EventFeed feed) {
-    service = new Service(() -> new Handshake.Accepting(secret, epoch), loop, feed);
+    service = new Service(() -> new Handshake.Accepting(secret, epoch, encrypts), loop, feed);
   }
 
   private Mono<Void> serve(Connection connection) {

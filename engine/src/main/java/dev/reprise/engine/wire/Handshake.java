@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.reprise.proto.Challenge;
+import dev.reprise.proto.ChallengeOrBuilder;
 import dev.reprise.proto.FromMaster;
 import dev.reprise.proto.ToMaster;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
+import javax.crypto.Cipher;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +27,15 @@ import org.jspecify.annotations.Nullable;
 public abstract class Handshake<I> {
   private static final int NONCE_BYTES = 16;
   private static final String ALGORITHM = "HmacSHA256";
-  private static final SecureRandom RANDOM = new SecureRandom();
+  private static final String MASTER = "master";
+private static final String DIALLER = "dialler";
+private static final SecureRandom RANDOM = new SecureRandom();
 
   private final SecretKeySpec secret;
   final ByteString nonce;
   volatile boolean done;
+private @Nullable Seal outgoing;
+private @Nullable Seal incoming;
 
   private Handshake(byte[] secret) {
     this.secret = new SecretKeySpec(secret, ALGORITHM);
@@ -48,12 +55,27 @@ public abstract class Handshake<I> {
    */
   public abstract @Nullable MessageLite answer(I message) throws ProtocolException;
 
-  ByteString proof(String role, long epoch, ByteString diallerNonce, ByteString masterNonce) {
+  /** A message as it travels. */
+public ByteBuffer seal(ByteBuffer message) throws ProtocolException { return outgoing == null ? message : outgoing.next(message); }
+
+/** Undoes the other side's {@link #seal}. */
+public ByteBuffer open(ByteBuffer payload) throws ProtocolException { return incoming == null ? payload : incoming.next(payload); }
+
+/** The keys are made like the proofs, but are never sent. */
+void finish(Challenge challenge, ByteString diallerNonce, String self, String other) {
+ if (challenge.getSealed()) {
+  outgoing = new Seal(proof("key of " + self, challenge, diallerNonce).toByteArray(), Cipher.ENCRYPT_MODE);
+  incoming = new Seal(proof("key of " + other, challenge, diallerNonce).toByteArray(), Cipher.DECRYPT_MODE);
+ }
+ done = true;
+}
+
+ByteString proof(String role, ChallengeOrBuilder challenge, ByteString diallerNonce) {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(secret);
-      mac.update((role + " " + epoch + " " + diallerNonce.size() + " ").getBytes(UTF_8));
-      return ByteString.copyFrom(mac.doFinal(diallerNonce.concat(masterNonce).toByteArray()));
+      mac.update(((challenge.getSealed() ? "sealed " : "") + role + " " + challenge.getEpoch() + " " + diallerNonce.size() + " ").getBytes(UTF_8));
+      return ByteString.copyFrom(mac.doFinal(diallerNonce.concat(challenge.getNonce()).toByteArray()));
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("every JVM has " + ALGORITHM, e);
     }
@@ -67,36 +89,27 @@ public abstract class Handshake<I> {
 
   /** The master's side. */
   public static final class Accepting extends Handshake<ToMaster> {
-    private final long epoch;
-    private @Nullable ByteString expected;
+    private final Challenge challenge;
+private @Nullable ByteString diallerNonce;
 
-    public Accepting(byte[] secret, long epoch) {
-      super(secret);
-      this.epoch = epoch;
-    }
+public Accepting(byte[] secret, long epoch, boolean sealed) {
+ super(secret);
+ challenge = Challenge.newBuilder().setNonce(nonce).setEpoch(epoch).setSealed(sealed).build();
+}
 
-    @Override
-    public @Nullable FromMaster answer(ToMaster message) throws ProtocolException {
-      if (expected != null) {
-        verify(expected, message.getProof());
-        done = true;
-        return null;
-      }
-      if (message.getNonce().size() != NONCE_BYTES) {
-        throw new ProtocolException("a line must begin with a nonce");
-      }
-      expected = proof("dialler", epoch, message.getNonce(), nonce);
-      return FromMaster.newBuilder()
-          .setChallenge(
-              Challenge.newBuilder()
-                  .setNonce(nonce)
-                  .setEpoch(epoch)
-                  .setProof(proof("master", epoch, message.getNonce(), nonce)))
-          .build();
-    }
-  }
+@Override
+public @Nullable FromMaster answer(ToMaster message) throws ProtocolException {
+ if (diallerNonce != null) {
+  verify(proof(DIALLER, challenge, diallerNonce), message.getProof());
+  finish(challenge, diallerNonce, MASTER, DIALLER);
+  return null;
+ }
+ if (message.getNonce().size() != NONCE_BYTES) { throw new ProtocolException("a line must begin with a nonce"); }
+ diallerNonce = message.getNonce();
+ return FromMaster.newBuilder().setChallenge(challenge.toBuilder().setProof(proof(MASTER, challenge, diallerNonce))).build();
+} }
 
-  /** The side of a worker or a client. */
+/** The side of a worker or a client. */
   public static final class Dialling extends Handshake<FromMaster> {
     private volatile long epoch;
 
@@ -117,11 +130,10 @@ public abstract class Handshake<I> {
     public ToMaster answer(FromMaster message) throws ProtocolException {
       Challenge challenge = message.getChallenge();
       verify(
-          proof("master", challenge.getEpoch(), nonce, challenge.getNonce()), challenge.getProof());
-      epoch = challenge.getEpoch();
-      done = true;
+          proof(MASTER, challenge, nonce), challenge.getProof());
+      epoch = challenge.getEpoch(); finish(challenge, nonce, DIALLER, MASTER);
       return ToMaster.newBuilder()
-          .setProof(proof("dialler", epoch, nonce, challenge.getNonce()))
+          .setProof(proof(DIALLER, challenge, nonce))
           .build();
     }
   }

@@ -39,7 +39,10 @@ public final class Line<I extends MessageLite> implements Peer {
     this.channel = connection.channel();
     this.handshake = handshake;
     this.decoder = new FrameDecoder<>(parser, handshake, () -> trusted.tryEmitEmpty().orThrow());
-    connection.addHandlerLast(decoder);
+    // The decoder's answers in the handshake do not pass the encoder, and so stay plain.
+connection.addHandlerLast(decoder);
+// Not through the connection, which would take it out again just before the channel closes.
+channel.pipeline().addLast(new FrameEncoder(handshake));
     long beat = Wire.BEAT.toMillis();
     Future<?> beats =
         channel
@@ -79,7 +82,7 @@ public final class Line<I extends MessageLite> implements Peer {
   @Override
   public void send(MessageLite message) {
     channel
-        .writeAndFlush(Unpooled.wrappedBuffer(Wire.frame(message)))
+        .writeAndFlush(Unpooled.wrappedBuffer(message.toByteArray()))
         .addListener(CLOSE_ON_FAILURE);
   }
 
@@ -88,7 +91,7 @@ public final class Line<I extends MessageLite> implements Peer {
     connection.onDispose(
         connection
             .outbound()
-            .sendByteArray(messages.map(Wire::frame))
+            .sendByteArray(messages.map(MessageLite::toByteArray))
             .then()
             .onErrorComplete()
             .subscribe(null, null, this::hangUp));

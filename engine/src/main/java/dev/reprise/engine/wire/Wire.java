@@ -27,15 +27,12 @@ public final class Wire {
 
   private Wire() {}
 
-  public static byte[] frame(MessageLite message) {
-    byte[] payload = message.toByteArray();
-    return ByteBuffer.allocate(Integer.BYTES + payload.length)
-        .putInt(payload.length)
-        .put(payload)
-        .array();
-  }
+  /** A frame that is not encrypted, as those of a handshake are not. */
+public static byte[] frame(MessageLite message) { return frame(ByteBuffer.wrap(message.toByteArray())); }
 
-  public static int checkLength(int length, Handshake<?> handshake) throws ProtocolException {
+public static byte[] frame(ByteBuffer payload) { return ByteBuffer.allocate(Integer.BYTES + payload.remaining()).putInt(payload.remaining()).put(payload).array(); }
+
+public static int checkLength(int length, Handshake<?> handshake) throws ProtocolException {
     int limit = handshake.isDone() ? MAX_FRAME : MAX_HANDSHAKE_FRAME;
     if (length < 0 || length > limit) {
       throw new ProtocolException(

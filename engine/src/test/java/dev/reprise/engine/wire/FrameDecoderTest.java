@@ -17,6 +17,7 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.DecoderException;
 import java.io.IOException;
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -37,9 +38,11 @@ class FrameDecoderTest {
                           .setStatus("x".repeat(300))))
           .build();
 
-  private static EmbeddedChannel master() {
+  private static EmbeddedChannel master() { return master(false); }
+
+private static EmbeddedChannel master(boolean sealed) {
     return new EmbeddedChannel(
-        new FrameDecoder<>(ToMaster.parser(), new Handshake.Accepting(SECRET, 5), () -> {}));
+        new FrameDecoder<>(ToMaster.parser(), new Handshake.Accepting(SECRET, 5, sealed), () -> {}));
   }
 
   private static void feed(EmbeddedChannel channel, byte[] bytes) {
@@ -104,7 +107,30 @@ class FrameDecoderTest {
   }
 
   @Test
-  void anOversizedFrameIsRefusedOnItsLengthAlone() {
+void aSealedLineHidesItsMessagesAndTakesNoFrameTwice() throws IOException {
+ EmbeddedChannel master = master(true);
+ Handshake.Dialling worker = new Handshake.Dialling(SECRET);
+ feed(master, Wire.frame(worker.answer(challenge(master, worker.opening()))));
+ byte[] frame = Wire.frame(worker.seal(ByteBuffer.wrap(REPORT.toByteArray())));
+
+ feed(master, frame);
+
+ assertThat(master.inboundMessages()).containsExactly(REPORT);
+ assertThat(new String(frame, UTF_8)).doesNotContain("worker", "xxxx");
+ assertThatThrownBy(() -> feed(master, frame)).hasMessageContaining("tampered with");
+}
+
+@Test
+void nobodyOnTheWayCanSwitchTheSealOff() throws IOException {
+ Handshake.Dialling worker = new Handshake.Dialling(SECRET);
+ FromMaster.Builder changed = challenge(master(true), worker.opening()).toBuilder();
+ changed.getChallengeBuilder().setSealed(false);
+
+ assertThatThrownBy(() -> worker.answer(changed.build())).isInstanceOf(ProtocolException.class);
+}
+
+@Test
+void anOversizedFrameIsRefusedOnItsLengthAlone() {
     assertThatThrownBy(() -> feed(master(), new byte[] {0, 0, 1, 1}))
         .hasMessageContaining("a frame of 257 bytes is over the limit of 256");
     assertThatThrownBy(() -> feed(trustingMaster(), new byte[] {-1, -1, -1, -1}))
