@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -49,6 +51,12 @@ final class FreshJvm {
           "mapreduce\\.job\\.(map|reduce|combine|partitioner|inputformat|outputformat)\\.class"
               + "|mapred\\.(mapper|map\\.runner|reducer|combiner|partitioner|input\\.format|output\\.format)\\.class");
 
+  /** Those, and the ones for keys, comparators, chains and multiple inputs. */
+  private static final Pattern CLASS_SETTING =
+      Pattern.compile("(mapred|chain).*\\.(class(\\.\\d+)?|mappers|formats|mapclass)");
+
+  private static final Pattern CLASS_NAME = Pattern.compile("[\\w$]+(\\.[\\w$]+)*");
+
   private static final Pattern HADOOPS_OWN =
       Pattern.compile("org\\.apache\\.hadoop\\.(mapred|mapreduce|examples|streaming|tools)\\..*");
 
@@ -74,6 +82,7 @@ final class FreshJvm {
       }
     }
     Set<String> giveaways = new HashSet<>(SERVICES);
+    Set<String> namedClasses = new TreeSet<>();
     for (Map.Entry<String, String> setting : conf) {
       String key = setting.getKey();
       String value = setting.getValue().strip();
@@ -88,6 +97,14 @@ final class FreshJvm {
             value
                 + " is on Hadoop's own class path, where its static fields would outlive an attempt");
       }
+      if (CLASS_SETTING.matcher(key).matches()) {
+        CLASS_NAME
+            .matcher(value)
+            .results()
+            .map(MatchResult::group)
+            .filter(HADOOPS_OWN.asMatchPredicate().negate())
+            .forEach(namedClasses::add);
+      }
       // A file system is cached beyond the attempt whose loader it came from.
       if (key.startsWith("fs.")
           && key.endsWith(".impl")
@@ -101,7 +118,7 @@ final class FreshJvm {
         return reason;
       }
     }
-    return Optional.empty();
+    return OwnLookups.find(namedClasses, jobClassPath);
   }
 
   private static Optional<String> findReason(Path entry, Set<String> giveaways, ClassLoader shared)

@@ -3,6 +3,7 @@ package dev.reprise.mapreduce.plan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -89,5 +90,58 @@ class FreshJvmTest {
 
     assertThat(reason(jar("job.jar", "other"), jar("hadoop.jar", "other")))
         .contains("it uses org.apache.hadoop.mapreduce.lib.join.CompositeInputFormat");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mapreduce.job.map.class", "mapreduce.chain.mapper.mapper.class.1"})
+  void codeThatLeadsToTheSystemClassLoaderNeedsAFreshJvm(String key) throws IOException {
+    Path hadoop = jar("hadoop.jar", "other");
+    conf.set(key, Caller.class.getName());
+    assertThat(reason(jarOf(Caller.class), hadoop)).isEmpty();
+
+    assertThat(reason(jarOf(Caller.class, Finder.class), hadoop))
+        .contains(Finder.class.getName() + " uses java.lang.ClassLoader.getSystemResource");
+  }
+
+  @Test
+  void aClassThatTheJobDoesNotLeadToHasNoSay() throws IOException {
+    conf.set("mapreduce.job.map.class", "com.example.Count");
+
+    assertThat(reason(jarOf(Finder.class), jar("hadoop.jar", "other"))).isEmpty();
+  }
+
+  @Test
+  void aDamagedClassIsLeftForTheTaskToReport() throws IOException {
+    conf.set("mapreduce.job.map.class", "com.example.Count");
+
+    assertThat(reason(jar("job.jar", "com/example/Count.class"), jar("hadoop.jar", "other")))
+        .isEmpty();
+  }
+
+  private Path jarOf(Class<?>... classes) throws IOException {
+    Path jar = Files.createTempFile(folder, "job", ".jar");
+    try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar))) {
+      for (Class<?> type : classes) {
+        String name = type.getName().replace('.', '/') + ".class";
+        out.putNextEntry(new JarEntry(name));
+        try (InputStream in = type.getClassLoader().getResourceAsStream(name)) {
+          in.transferTo(out);
+        }
+      }
+    }
+    return jar;
+  }
+
+  static final class Caller {
+    URL call() {
+      return new Finder().find();
+    }
+  }
+
+  static final class Finder {
+    /** The long takes two places in the constant pool. */
+    URL find() {
+      return ClassLoader.getSystemResource(Long.toString(1L << 40));
+    }
   }
 }
