@@ -28,6 +28,12 @@ public final class RepriseSortBuffer<K, V> extends MapTask.MapOutputBuffer<K, V>
     spare.clear();
   }
 
+  /** The size of what waits for the next map. */
+  public static synchronized int keptBytes() {
+    byte[] buffer = spare.get();
+    return buffer == null ? 0 : buffer.length;
+  }
+
   private static synchronized byte[] take(int size) {
     byte[] buffer = spare.get();
     spare.clear();
