@@ -62,7 +62,6 @@ final class JobSteps {
 
   private void commit() throws IOException, InterruptedException, NoRetryException {
     Path marker = new Path(conf.get(MRJobConfig.MAPREDUCE_JOB_DIR), END_MARKER);
-    FileSystem staging = marker.getFileSystem(conf);
     Path output = committer.outputUnderAlgorithmOne();
     boolean isFirst = !context.launch().getFollowsGrant();
     if (isFirst && output != null) {
@@ -70,13 +69,15 @@ final class JobSteps {
     }
     context.awaitCommitGrant();
     if (!isFirst) {
-      if (staging.exists(marker)) {
+      if (marker.getFileSystem(conf).exists(marker)) {
         return;
       }
       prepareToFinish(output);
     }
     committer.hadoop().commitJob(committer.job());
     try {
+      // Only now, since the committer may have closed the cached one.
+      FileSystem staging = marker.getFileSystem(conf);
       staging
           .createNonRecursive(
               marker,

@@ -1,5 +1,6 @@
 package dev.reprise.mapreduce.task;
 
+import java.io.File;
 import java.net.URL;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -36,7 +37,9 @@ final class SharedClasses extends ClassLoader {
 
   @Override
   public @Nullable URL getResource(String name) {
-    URL found = missingResources.contains(name) ? null : getParent().getResource(name);
+    // The working directory is on the class path, and an attempt may have written the file since.
+    boolean isMissing = missingResources.contains(name) && !new File(name).exists();
+    URL found = isMissing ? null : getParent().getResource(name);
     if (found == null) {
       missingResources.add(name);
     }
