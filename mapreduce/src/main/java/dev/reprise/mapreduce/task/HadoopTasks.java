@@ -32,6 +32,7 @@ final class HadoopTasks {
             TokenCache.getShuffleSecretKey(conf.getCredentials())));
     task.localizeConfiguration(conf);
     task.setConf(conf);
+    TaskJobFile.offer(conf);
     boolean committed = new RepriseUmbilical(context, task, conf).runTask();
     return MapReduceResult.newBuilder()
         .setCommitted(committed)
