@@ -39,12 +39,23 @@ import org.apache.hadoop.util.RunJar;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.util.FSDownload;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One local job's folder. Beside what Hadoop staged there, it holds what a NodeManager would: the
  * files of a worker's working directory, the credentials, and the map output.
  */
-record LocalJobFiles(Path folder) {
+final class LocalJobFiles {
+  /** What all the job's workers are made from. */
+  private record Blueprint(JobConf conf, JobClassPath classPath) {}
+
+  private final Path folder;
+  private @Nullable Blueprint blueprint;
+
+  LocalJobFiles(Path folder) {
+    this.folder = folder;
+  }
+
   /** The settings of some unfinished job of a run, for its next master. */
   static Configuration anyConfiguration(StateFolder state) throws IOException {
     if (Files.isDirectory(state.jobs())) {
@@ -81,9 +92,19 @@ record LocalJobFiles(Path folder) {
         named.isEmpty()
             ? hadoopPath(Path.of(System.getProperty("user.home"), ".reprise", "history"))
             : new org.apache.hadoop.fs.Path(named);
-    return new Planner(id, conf, JobClassPath.of(conf, links().toFile()))
+    return new Planner(id, conf, examine(conf).classPath())
         .plan(
             hadoopPath(folder), histories.getFileSystem(conf).makeQualified(histories).toString());
+  }
+
+  private synchronized Blueprint examine(JobConf conf) throws IOException {
+    blueprint = new Blueprint(conf, JobClassPath.of(conf, links().toFile()));
+    return blueprint;
+  }
+
+  /** A resumed job was planned by another process. */
+  private synchronized Blueprint blueprint() throws IOException {
+    return blueprint == null ? examine(loadConfiguration()) : blueprint;
   }
 
   private void localize(JobConf conf) throws IOException {
@@ -135,10 +156,9 @@ record LocalJobFiles(Path folder) {
   }
 
   LocalWorkers.Jvm prepareWorker(PoolSpec pool, Path home) throws IOException {
-    JobConf conf = loadConfiguration();
-    for (String name : new LocalFolder(links()).list()) {
-      Files.createSymbolicLink(home.resolve(name), links().resolve(name));
-    }
+    Blueprint job = blueprint();
+    JobConf conf = job.conf();
+    mirror(links(), home);
     TaskJvm jvm = TaskJvm.of(conf, Planner.typeOf(pool));
     List<String> options =
         new ArrayList<>(
@@ -151,12 +171,26 @@ record LocalJobFiles(Path folder) {
     options.add("-Dhadoop.root.logger=" + jvm.logLevel() + ",console");
 
     Map<String, String> environment = new HashMap<>(jvm.environment());
-    environment.putAll(JobClassPath.of(conf, links().toFile()).environment(conf, ownClassPath()));
+    environment.putAll(job.classPath().environment(conf, ownClassPath()));
     environment.put(
         ApplicationConstants.Environment.LOCAL_DIRS.name(),
         Files.createDirectories(folder.resolve("scratch")).toString());
     environment.put(UserGroupInformation.HADOOP_TOKEN_FILE_LOCATION, credentials().toString());
     return new LocalWorkers.Jvm(options, environment, Patience.withoutMaster(conf));
+  }
+
+  /**
+   * A link such as {@code data/names} gets a folder of the worker's own, which tasks may change.
+   */
+  private void mirror(Path source, Path copy) throws IOException {
+    for (String name : new LocalFolder(source).list()) {
+      Path entry = source.resolve(name);
+      if (Files.isSymbolicLink(entry) || entry.equals(links().resolve(MRJobConfig.JOB_JAR))) {
+        Files.createSymbolicLink(copy.resolve(name), entry);
+      } else {
+        mirror(entry, Files.createDirectories(copy.resolve(name)));
+      }
+    }
   }
 
   /** Splits as a shell would, but for expansions. */
