@@ -59,6 +59,7 @@ public final class LocalRun {
   private final Services services = new Services();
   private final Future<Master> master;
   private final Map<String, LocalHandle> jobs = new ConcurrentHashMap<>();
+  private final Map<String, LocalJobFiles> files = new ConcurrentHashMap<>();
   private final String idPrefix = Long.toString(System.currentTimeMillis());
   private final AtomicInteger lastId = new AtomicInteger();
 
@@ -193,6 +194,7 @@ public final class LocalRun {
       for (Event event : running.events(replica.jobId()).toIterable()) {
         if (event.hasJobArchived()) {
           files(replica.jobId()).delete();
+          files.remove(replica.jobId());
         }
         replica.accept(event);
       }
@@ -208,7 +210,7 @@ public final class LocalRun {
   }
 
   private LocalJobFiles files(String job) {
-    return new LocalJobFiles(state.jobs().resolve(job));
+    return files.computeIfAbsent(job, id -> new LocalJobFiles(state.jobs().resolve(id)));
   }
 
   /** A program that is interrupted or calls exit takes its jobs and workers with it. */
