@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.system.Launched;
 import java.io.IOException;
-import java.util.List;
 
 /** What a command told its user. */
 final class Messages {
@@ -21,15 +20,5 @@ final class Messages {
 
   static void assertNoStackTrace(Launched command) throws IOException {
     assertThat(command.err()).doesNotContain("\tat ");
-  }
-
-  /** The counters that Hadoop's client printed, each as {@code name=value}. */
-  static List<String> counters(Launched command) throws IOException {
-    return command
-        .err()
-        .lines()
-        .filter(line -> line.startsWith("\t\t"))
-        .map(String::strip)
-        .toList();
   }
 }
