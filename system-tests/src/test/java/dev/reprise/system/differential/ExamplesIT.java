@@ -125,7 +125,7 @@ class ExamplesIT extends OnBothFrameworks {
         both.example("distbbp", "-Dpi.job.separation.seconds=0", 100, 2, 1, "m", 2, "work", "sums");
 
     assertThat(runs.sameLines(".* hex digits\\)")).hasSize(1);
-    assertThat(both.reprise.contents(".reprise/history")).hasSize(7);
+    assertThat(both.reprise.contents(".reprise/history").keySet()).hasSize(14);
   }
 
   @Test
