@@ -4,10 +4,13 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /** Hadoop's local file system, as a task in a worker needs it. */
 public final class WorkerFileSystem extends LocalFileSystem {
@@ -33,17 +36,33 @@ public final class WorkerFileSystem extends LocalFileSystem {
 
     /**
      * Where this is the default file system, its working directory is the client's. Links to cached
-     * files are in the worker's, and jobs open them by relative paths too.
+     * files are in the worker's, and jobs open them by relative paths too. Some qualify the path
+     * first, and then a file that the client has there comes first.
      */
     @Override
     public File pathToFile(Path path) {
-      if (!path.isAbsolute() && path.toUri().getScheme() == null) {
-        String relative = path.toUri().getPath();
-        if (Files.isSymbolicLink(java.nio.file.Path.of(relative).getName(0))) {
-          return new File(relative).getAbsoluteFile();
-        }
+      File file = super.pathToFile(path);
+      String folder = getWorkingDirectory().toUri().getPath();
+      String clients = folder.endsWith("/") ? folder : folder + "/";
+      if (!file.getPath().startsWith(clients)) {
+        return file;
       }
-      return super.pathToFile(path);
+      File relative = new File(file.getPath().substring(clients.length()));
+      return isWorkers(relative) && !(path.isAbsolute() && file.exists())
+          ? relative.getAbsoluteFile()
+          : file;
+    }
+
+    /** The job's settings are no link once they have been rewritten for a task. */
+    private static boolean isWorkers(File relative) {
+      File top = relative;
+      while (top.getParentFile() != null) {
+        top = top.getParentFile();
+      }
+      return top.exists()
+          && (relative.getPath().equals(MRJobConfig.JOB_CONF_FILE)
+              || Stream.iterate(relative, Objects::nonNull, File::getParentFile)
+                  .anyMatch(part -> Files.isSymbolicLink(part.toPath())));
     }
   }
 }

@@ -63,7 +63,7 @@ class FeaturesIT extends OnBothFrameworks {
             "unpacked/inner/word")
         .countTheSame(ALL_LINES_READ);
 
-    assertThat(partLines(both.same("out"))).containsExactly("ARCHIVE\t3", "FILE\t3", "LINK\t3");
+    assertThat(partLines(both.same("out"))).containsExactly("ARCHIVE\t9", "FILE\t9", "LINK\t9");
   }
 
   @Test

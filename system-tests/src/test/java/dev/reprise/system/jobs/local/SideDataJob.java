@@ -1,12 +1,16 @@
 package dev.reprise.system.jobs.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.reprise.system.local.library.Shout;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.util.List;
 import org.apache.hadoop.conf.Configured;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -19,8 +23,8 @@ import org.apache.hadoop.util.Tool;
 import org.apache.hadoop.util.ToolRunner;
 
 /**
- * Each map reads some files of its working directory, and passes them through a library's class.
- * Arguments: INPUT OUTPUT CACHE_FILE NAME...
+ * Each map reads some files of its working directory in three ways, and passes them through a
+ * library's class. Arguments: INPUT OUTPUT CACHE_FILE NAME...
  */
 public final class SideDataJob extends Configured implements Tool {
   private static final String NAMES = "side.names";
@@ -48,8 +52,15 @@ public final class SideDataJob extends Configured implements Tool {
     @Override
     protected void setup(Context context) throws IOException, InterruptedException {
       for (String name : context.getConfiguration().getStrings(NAMES)) {
-        String word = Files.readString(new File(name).toPath()).strip();
-        context.write(new Text(Shout.of(word)), new LongWritable(1));
+        FileSystem local = FileSystem.getLocal(context.getConfiguration());
+        try (InputStream plain = Files.newInputStream(new File(name).toPath());
+            InputStream relative = local.open(new Path(name));
+            InputStream qualified = local.open(local.makeQualified(new Path(name)))) {
+          for (InputStream in : List.of(plain, relative, qualified)) {
+            String word = new String(in.readAllBytes(), UTF_8).strip();
+            context.write(new Text(Shout.of(word)), new LongWritable(1));
+          }
+        }
       }
     }
 

@@ -4,6 +4,7 @@ import dev.reprise.system.jobs.ProbeJob;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.Locale;
 import java.util.TimeZone;
 import java.util.concurrent.ExecutorService;
@@ -13,6 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.serializer.WritableSerialization;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -40,6 +42,11 @@ public final class UntidyMapper extends ProbeJob.Emit {
   protected void setup(Context context) throws IOException, InterruptedException {
     expect(!USED.getAndSet(true) && TABLE[0]++ == 0, "static fields are fresh");
     changeSettings();
+    for (String name : List.of(LINK, MRJobConfig.JOB_CONF_FILE)) {
+      expect(
+          FileSystem.get(context.getConfiguration()).exists(new Path(name)),
+          "Hadoop finds " + name);
+    }
     changeWorkingDirectory();
     useHadoopsCaches(context.getConfiguration());
     leaveProcess();
