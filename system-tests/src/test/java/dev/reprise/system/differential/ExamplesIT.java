@@ -95,7 +95,10 @@ class ExamplesIT extends OnBothFrameworks {
 
   @Test
   void grepChainsTwoJobs() throws Exception {
-    both.example("grep", "text", "out", "x1[0-9]").submitted(2).countTheSame(ALL_LINES_READ);
+    both.example("grep", "text", "out", "x1[0-9]")
+        .submitted(2)
+        .withoutSplitBytes()
+        .countTheSame(ALL_LINES_READ);
 
     assertThat(partLines(both.same("out"))).hasSize(10);
   }
@@ -105,11 +108,7 @@ class ExamplesIT extends OnBothFrameworks {
     Runs runs = both.example("pi", 4, 1000);
 
     assertThat(runs.sameLines("Estimated.*")).singleElement().asString().contains("is 3.14");
-    // Its input is in a folder with a random name.
-    assertThat(runs.reprise().counters())
-        .filteredOn(counter -> !counter.startsWith("Input split bytes"))
-        .isSubsetOf(runs.stock().counters())
-        .contains("Map output records=8");
+    runs.withoutSplitBytes().countTheSame("Map output records=8");
   }
 
   @Test

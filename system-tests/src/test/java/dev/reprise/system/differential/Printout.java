@@ -31,6 +31,10 @@ record Printout(String out, String err) {
     return counters;
   }
 
+  Printout without(String counter) {
+    return new Printout(out, err.replaceAll("\t\t" + counter + "=\\d+\n", ""));
+  }
+
   /** The lines of standard output that match. */
   List<String> lines(String pattern) {
     return out.lines().filter(line -> line.matches(pattern)).toList();

@@ -21,6 +21,11 @@ final class Twins {
       return this;
     }
 
+    /** For a program whose input is in a folder with a random name, of a random length. */
+    Runs withoutSplitBytes() {
+      return new Runs(stock.without("Input split bytes"), reprise.without("Input split bytes"));
+    }
+
     /** Checks that the lines which match are equal, and returns them. */
     List<String> sameLines(String pattern) {
       assertThat(reprise.lines(pattern)).isEqualTo(stock.lines(pattern));
