@@ -83,6 +83,7 @@ public final class LocalRun {
   private final Services services = new Services();
   private final Future<Master> master;
   private final Map<String, LocalHandle> jobs = new ConcurrentHashMap<>();
+  private final Map<String, LocalJobFiles> files = new ConcurrentHashMap<>();
   private final String idPrefix = Long.toString(System.currentTimeMillis());
   private final AtomicInteger lastId = new AtomicInteger();
 
@@ -217,6 +218,7 @@ public final class LocalRun {
         if (event.hasJobArchived()) {
           notifyEnd(replica);
           files(replica.jobId()).delete();
+          files.remove(replica.jobId());
         }
         replica.accept(event);
       }
@@ -244,7 +246,7 @@ public final class LocalRun {
   }
 
   private LocalJobFiles files(String job) {
-    return new LocalJobFiles(state.jobs().resolve(job));
+    return files.computeIfAbsent(job, id -> new LocalJobFiles(state.jobs().resolve(id)));
   }
 
   /** A program that is interrupted or calls exit takes its jobs and workers with it. */

@@ -36,6 +36,7 @@ final class HadoopTasks {
             TokenCache.getShuffleSecretKey(conf.getCredentials())));
     task.localizeConfiguration(conf);
     task.setConf(conf);
+    TaskJobFile.offer(conf);
     try {
       return new RepriseUmbilical(context, task, conf)
           .runTask()
