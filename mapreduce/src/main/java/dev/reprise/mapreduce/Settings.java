@@ -59,6 +59,16 @@ public final class Settings {
     }
   }
 
+  /**
+   * For what only changes speed. Tools such as Pig copy every default, which then seems the user's.
+   */
+  public static void setUnlessChanged(
+      Configuration conf, String key, Object hadoopsDefault, String value) {
+    if (conf.getTrimmed(key, hadoopsDefault.toString()).equals(hadoopsDefault.toString())) {
+      conf.set(key, value);
+    }
+  }
+
   public static int localWorkers(Configuration conf) throws IOException {
     String value =
         conf.getTrimmed(

@@ -28,12 +28,12 @@ public final class Backlog {
    */
   public record Demand(String job, PoolSpec pool, int workers, Set<String> blacklist) {
     private Demand plus(Demand other) {
- Set<String> shared = new TreeSet<>(blacklist);
- shared.retainAll(other.blacklist);
- return new Demand(job, pool, workers + other.workers, shared);
-}
+      Set<String> shared = new TreeSet<>(blacklist);
+      shared.retainAll(other.blacklist);
+      return new Demand(job, pool, workers + other.workers, shared);
+    }
 
-private Demand withWorkers(int count) {
+    private Demand withWorkers(int count) {
       return new Demand(job, pool, count, blacklist);
     }
   }
@@ -46,10 +46,7 @@ private Demand withWorkers(int count) {
     for (Job job : state.activeJobs()) {
       int[] startable = startable(job);
       for (PoolSpec pool : job.isFinished() ? List.<PoolSpec>of() : job.spec().getPoolsList()) {
-        waiting.merge(
-            pool.getName(),
-            waitingIn(pool, job, startable, state),
-            Demand::plus);
+        waiting.merge(pool.getName(), waitingIn(pool, job, startable, state), Demand::plus);
       }
     }
 

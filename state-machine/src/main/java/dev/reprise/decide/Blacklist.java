@@ -41,12 +41,17 @@ record Blacklist(Decision decision) {
   }
 
   private boolean isUselessToAll(Worker worker) {
- return decision.state().activeJobs().stream().filter(job -> !job.isFinished() && job.spec().getPoolsList().stream().anyMatch(pool -> pool.getName().equals(worker.pool()))).allMatch(job -> of(job, decision.state()).contains(worker.node()));
-}
+    return decision.state().activeJobs().stream()
+        .filter(
+            job ->
+                !job.isFinished()
+                    && job.spec().getPoolsList().stream()
+                        .anyMatch(pool -> pool.getName().equals(worker.pool())))
+        .allMatch(job -> of(job, decision.state()).contains(worker.node()));
+  }
 
-/** An attempt that is running on such a node is left to finish. */
-
-void retireWorkers() {
+  /** An attempt that is running on such a node is left to finish. */
+  void retireWorkers() {
     for (Job job : decision.state().activeJobs()) {
       Set<String> nodes = of(job, decision.state());
       for (PoolSpec pool : nodes.isEmpty() ? List.<PoolSpec>of() : job.spec().getPoolsList()) {

@@ -171,11 +171,14 @@ public final class ApplicationMaster {
   }
 
   /** Hadoop's own tasks would then talk to their master under SASL's protection. */
-private boolean protectsCalls() {
- return conf.getTrimmedStringCollection(CommonConfigurationKeysPublic.HADOOP_RPC_PROTECTION).stream().anyMatch(level -> !level.equalsIgnoreCase("authentication"));
-}
+  private boolean protectsCalls() {
+    return conf
+        .getTrimmedStringCollection(CommonConfigurationKeysPublic.HADOOP_RPC_PROTECTION)
+        .stream()
+        .anyMatch(level -> !level.equalsIgnoreCase("authentication"));
+  }
 
-private Master.Site site(Endpoint endpoint) throws IOException {
+  private Master.Site site(Endpoint endpoint) throws IOException {
     StartMaster whereabouts =
         StartMaster.newBuilder()
             .setPlace(container + " on " + Commands.thisNode())

@@ -133,6 +133,7 @@ public final class ApplicationWatcher implements AutoCloseable {
         long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastContact);
         if (!closed && !replica.hasEnded()) {
           askYarn(waited);
+          replica.markCurrent();
           // Only progress waits for this: a master needs seconds to start, and does not need us.
           var unused =
               replica.awaitEnd(Duration.ofMillis(Math.min(MAX_PAUSE_MILLIS, 100 + waited / 20)));

@@ -1,9 +1,9 @@
 package dev.reprise.bench.support;
 
+import dev.reprise.recovery.LocalFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -20,14 +20,7 @@ public final class Folders {
 
   /** Deletes the folder, if it exists, without following links. */
   public static void delete(Path folder) throws IOException {
-    if (!Files.exists(folder)) {
-      return;
-    }
-    try (Stream<Path> tree = Files.walk(folder)) {
-      for (Path path : tree.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(path);
-      }
-    }
+    new LocalFolder(folder).deleteAll();
   }
 
   /** Makes the folder exist and be empty. */

@@ -37,6 +37,7 @@ public final class JobReplica {
   private String reason = "";
 
   private @Nullable IOException loss;
+  private boolean isCurrent;
 
   /** The listener is given each line that a person watching the job should see, once. */
   public JobReplica(String jobId, Consumer<String> listener) {
@@ -121,6 +122,18 @@ public final class JobReplica {
 
   public synchronized boolean hasEnded() {
     return outcome != JobState.PENDING || loss != null;
+  }
+
+  /** It has all the events that can be had just now. */
+  public synchronized void markCurrent() {
+    isCurrent = true;
+    notifyAll();
+  }
+
+  public synchronized void awaitCurrent() throws InterruptedException {
+    while (!isCurrent && !hasEnded()) {
+      wait();
+    }
   }
 
   /** Waits for the end, and says whether it came in time. */

@@ -65,7 +65,12 @@ public final class MasterCall implements Closeable {
       return;
     }
     while (!replica.hasEnded()) {
-      replica.accept(receive().getEvent());
+      FromMaster message = receive();
+      if (message.hasCaughtUp()) {
+        replica.markCurrent();
+      } else {
+        replica.accept(message.getEvent());
+      }
     }
   }
 
@@ -84,7 +89,9 @@ public final class MasterCall implements Closeable {
   }
 
   private void send(ToMaster message) throws IOException {
-    socket.getOutputStream().write(Wire.frame(handshake.seal(ByteBuffer.wrap(message.toByteArray()))));
+    socket
+        .getOutputStream()
+        .write(Wire.frame(handshake.seal(ByteBuffer.wrap(message.toByteArray()))));
   }
 
   @Override

@@ -73,6 +73,15 @@ final class EventFeed implements AutoCloseable {
         .takeUntil(Event::hasJobArchived);
   }
 
+  /** Likewise, but only up to a position that is durable. */
+  Flux<Event> ofJob(String job, long after, long last) {
+    return after >= last
+        ? Flux.empty()
+        : after(after)
+            .takeUntil(event -> event.getPosition() >= last)
+            .filter(event -> Events.jobOf(event).equals(job));
+  }
+
   /** All events after the position. */
   Flux<Event> after(long position) {
     return events(position, "");

@@ -4,11 +4,13 @@ import dev.reprise.engine.wire.Handshake;
 import dev.reprise.engine.wire.Line;
 import dev.reprise.proto.Command;
 import dev.reprise.proto.DetachWorker;
+import dev.reprise.proto.Event;
 import dev.reprise.proto.Follow;
 import dev.reprise.proto.FromMaster;
 import dev.reprise.proto.Ping;
 import dev.reprise.proto.Reply;
 import dev.reprise.proto.ToMaster;
+import dev.reprise.state.State;
 import io.netty.channel.ChannelOption;
 import java.io.IOException;
 import java.net.BindException;
@@ -18,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.ChannelBindException;
 import reactor.netty.Connection;
@@ -36,10 +39,13 @@ final class MasterServer implements AutoCloseable {
 
   private final Set<Line<ToMaster>> lines = ConcurrentHashMap.newKeySet();
   private final boolean encrypts;
-private final DisposableServer server;
+  private final DisposableServer server;
   private volatile @Nullable Service service;
 
-  MasterServer(Endpoint endpoint) throws IOException { encrypts = endpoint.encrypts(); server = bind(
+  MasterServer(Endpoint endpoint) throws IOException {
+    encrypts = endpoint.encrypts();
+    server =
+        bind(
             TcpServer.create()
                 .host(endpoint.bindHost())
                 .runOn(threads, false)
@@ -137,12 +143,23 @@ private final DisposableServer server;
     }
 
     private void follow(Follow request) {
-
       line.stream(
-          service
-              .feed()
-              .ofJob(request.getJob(), request.getAfter())
-              .map(event -> FromMaster.newBuilder().setEvent(event).build()));
+          Mono.fromFuture(service.loop().inspect(State::position), true)
+              .flatMapMany(
+                  present ->
+                      Flux.concat(
+                          messages(
+                              service.feed().ofJob(request.getJob(), request.getAfter(), present)),
+                          Mono.just(FromMaster.newBuilder().setCaughtUp(true).build()),
+                          messages(
+                              service
+                                  .feed()
+                                  .ofJob(
+                                      request.getJob(), Math.max(request.getAfter(), present))))));
+    }
+
+    private static Flux<FromMaster> messages(Flux<Event> events) {
+      return events.map(event -> FromMaster.newBuilder().setEvent(event).build());
     }
 
     void gone() {

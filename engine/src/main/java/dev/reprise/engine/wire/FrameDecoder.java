@@ -55,7 +55,8 @@ final class FrameDecoder<I> extends ByteToMessageDecoder {
     if (in.readableBytes() < Integer.BYTES + length) {
       return null;
     }
-    return parser.parseFrom(handshake.open(in.skipBytes(Integer.BYTES).readSlice(length).nioBuffer()));
+    return parser.parseFrom(
+        handshake.open(in.skipBytes(Integer.BYTES).readSlice(length).nioBuffer()));
   }
 
   private void shakeHands(ChannelHandlerContext context, I message) throws IOException {

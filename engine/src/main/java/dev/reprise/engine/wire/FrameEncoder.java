@@ -17,7 +17,8 @@ final class FrameEncoder extends MessageToMessageEncoder<ByteBuf> {
   }
 
   @Override
-  protected void encode(ChannelHandlerContext context, ByteBuf message, List<Object> out) throws ProtocolException {
+  protected void encode(ChannelHandlerContext context, ByteBuf message, List<Object> out)
+      throws ProtocolException {
     out.add(Unpooled.wrappedBuffer(Wire.frame(handshake.seal(message.nioBuffer()))));
   }
 }

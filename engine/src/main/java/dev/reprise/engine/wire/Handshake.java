@@ -28,14 +28,14 @@ public abstract class Handshake<I> {
   private static final int NONCE_BYTES = 16;
   private static final String ALGORITHM = "HmacSHA256";
   private static final String MASTER = "master";
-private static final String DIALLER = "dialler";
-private static final SecureRandom RANDOM = new SecureRandom();
+  private static final String DIALLER = "dialler";
+  private static final SecureRandom RANDOM = new SecureRandom();
 
   private final SecretKeySpec secret;
   final ByteString nonce;
   volatile boolean done;
-private @Nullable Seal outgoing;
-private @Nullable Seal incoming;
+  private @Nullable Seal outgoing;
+  private @Nullable Seal incoming;
 
   private Handshake(byte[] secret) {
     this.secret = new SecretKeySpec(secret, ALGORITHM);
@@ -56,26 +56,43 @@ private @Nullable Seal incoming;
   public abstract @Nullable MessageLite answer(I message) throws ProtocolException;
 
   /** A message as it travels. */
-public ByteBuffer seal(ByteBuffer message) throws ProtocolException { return outgoing == null ? message : outgoing.next(message); }
+  public ByteBuffer seal(ByteBuffer message) throws ProtocolException {
+    return outgoing == null ? message : outgoing.next(message);
+  }
 
-/** Undoes the other side's {@link #seal}. */
-public ByteBuffer open(ByteBuffer payload) throws ProtocolException { return incoming == null ? payload : incoming.next(payload); }
+  /** Undoes the other side's {@link #seal}. */
+  public ByteBuffer open(ByteBuffer payload) throws ProtocolException {
+    return incoming == null ? payload : incoming.next(payload);
+  }
 
-/** The keys are made like the proofs, but are never sent. */
-void finish(Challenge challenge, ByteString diallerNonce, String self, String other) {
- if (challenge.getSealed()) {
-  outgoing = new Seal(proof("key of " + self, challenge, diallerNonce).toByteArray(), Cipher.ENCRYPT_MODE);
-  incoming = new Seal(proof("key of " + other, challenge, diallerNonce).toByteArray(), Cipher.DECRYPT_MODE);
- }
- done = true;
-}
+  /** The keys are made like the proofs, but are never sent. */
+  void finish(Challenge challenge, ByteString diallerNonce, String self, String other) {
+    if (challenge.getSealed()) {
+      outgoing =
+          new Seal(
+              proof("key of " + self, challenge, diallerNonce).toByteArray(), Cipher.ENCRYPT_MODE);
+      incoming =
+          new Seal(
+              proof("key of " + other, challenge, diallerNonce).toByteArray(), Cipher.DECRYPT_MODE);
+    }
+    done = true;
+  }
 
-ByteString proof(String role, ChallengeOrBuilder challenge, ByteString diallerNonce) {
+  ByteString proof(String role, ChallengeOrBuilder challenge, ByteString diallerNonce) {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(secret);
-      mac.update(((challenge.getSealed() ? "sealed " : "") + role + " " + challenge.getEpoch() + " " + diallerNonce.size() + " ").getBytes(UTF_8));
-      return ByteString.copyFrom(mac.doFinal(diallerNonce.concat(challenge.getNonce()).toByteArray()));
+      mac.update(
+          ((challenge.getSealed() ? "sealed " : "")
+                  + role
+                  + " "
+                  + challenge.getEpoch()
+                  + " "
+                  + diallerNonce.size()
+                  + " ")
+              .getBytes(UTF_8));
+      return ByteString.copyFrom(
+          mac.doFinal(diallerNonce.concat(challenge.getNonce()).toByteArray()));
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("every JVM has " + ALGORITHM, e);
     }
@@ -90,26 +107,31 @@ ByteString proof(String role, ChallengeOrBuilder challenge, ByteString diallerNo
   /** The master's side. */
   public static final class Accepting extends Handshake<ToMaster> {
     private final Challenge challenge;
-private @Nullable ByteString diallerNonce;
+    private @Nullable ByteString diallerNonce;
 
-public Accepting(byte[] secret, long epoch, boolean sealed) {
- super(secret);
- challenge = Challenge.newBuilder().setNonce(nonce).setEpoch(epoch).setSealed(sealed).build();
-}
+    public Accepting(byte[] secret, long epoch, boolean sealed) {
+      super(secret);
+      challenge = Challenge.newBuilder().setNonce(nonce).setEpoch(epoch).setSealed(sealed).build();
+    }
 
-@Override
-public @Nullable FromMaster answer(ToMaster message) throws ProtocolException {
- if (diallerNonce != null) {
-  verify(proof(DIALLER, challenge, diallerNonce), message.getProof());
-  finish(challenge, diallerNonce, MASTER, DIALLER);
-  return null;
- }
- if (message.getNonce().size() != NONCE_BYTES) { throw new ProtocolException("a line must begin with a nonce"); }
- diallerNonce = message.getNonce();
- return FromMaster.newBuilder().setChallenge(challenge.toBuilder().setProof(proof(MASTER, challenge, diallerNonce))).build();
-} }
+    @Override
+    public @Nullable FromMaster answer(ToMaster message) throws ProtocolException {
+      if (diallerNonce != null) {
+        verify(proof(DIALLER, challenge, diallerNonce), message.getProof());
+        finish(challenge, diallerNonce, MASTER, DIALLER);
+        return null;
+      }
+      if (message.getNonce().size() != NONCE_BYTES) {
+        throw new ProtocolException("a line must begin with a nonce");
+      }
+      diallerNonce = message.getNonce();
+      return FromMaster.newBuilder()
+          .setChallenge(challenge.toBuilder().setProof(proof(MASTER, challenge, diallerNonce)))
+          .build();
+    }
+  }
 
-/** The side of a worker or a client. */
+  /** The side of a worker or a client. */
   public static final class Dialling extends Handshake<FromMaster> {
     private volatile long epoch;
 
@@ -129,12 +151,10 @@ public @Nullable FromMaster answer(ToMaster message) throws ProtocolException {
     @Override
     public ToMaster answer(FromMaster message) throws ProtocolException {
       Challenge challenge = message.getChallenge();
-      verify(
-          proof(MASTER, challenge, nonce), challenge.getProof());
-      epoch = challenge.getEpoch(); finish(challenge, nonce, DIALLER, MASTER);
-      return ToMaster.newBuilder()
-          .setProof(proof(DIALLER, challenge, nonce))
-          .build();
+      verify(proof(MASTER, challenge, nonce), challenge.getProof());
+      epoch = challenge.getEpoch();
+      finish(challenge, nonce, DIALLER, MASTER);
+      return ToMaster.newBuilder().setProof(proof(DIALLER, challenge, nonce)).build();
     }
   }
 }

@@ -40,9 +40,9 @@ public final class Line<I extends MessageLite> implements Peer {
     this.handshake = handshake;
     this.decoder = new FrameDecoder<>(parser, handshake, () -> trusted.tryEmitEmpty().orThrow());
     // The decoder's answers in the handshake do not pass the encoder, and so stay plain.
-connection.addHandlerLast(decoder);
-// Not through the connection, which would take it out again just before the channel closes.
-channel.pipeline().addLast(new FrameEncoder(handshake));
+    connection.addHandlerLast(decoder);
+    // Not through the connection, which would take it out again just before the channel closes.
+    channel.pipeline().addLast(new FrameEncoder(handshake));
     long beat = Wire.BEAT.toMillis();
     Future<?> beats =
         channel

@@ -10,7 +10,8 @@ import javax.crypto.spec.SecretKeySpec;
 
 /**
  * Encrypts the frames of one direction of a line, with AES-GCM. Its key is the line's own and each
- * frame's nonce is its number, so a frame that is changed, dropped, repeated or moved does not open.
+ * frame's nonce is its number, so a frame that is changed, dropped, repeated or moved does not
+ * open.
  */
 final class Seal {
   private static final int NONCE_BYTES = 12;
@@ -35,12 +36,17 @@ final class Seal {
   /** Frames must be given in the order in which they travel. */
   ByteBuffer next(ByteBuffer frame) throws ProtocolException {
     try {
-      cipher.init(mode, key, new GCMParameterSpec(TAG_BITS, ByteBuffer.allocate(NONCE_BYTES).putLong(frames++).array()));
+      cipher.init(
+          mode,
+          key,
+          new GCMParameterSpec(
+              TAG_BITS, ByteBuffer.allocate(NONCE_BYTES).putLong(frames++).array()));
       ByteBuffer result = ByteBuffer.allocate(cipher.getOutputSize(frame.remaining()));
       cipher.doFinal(frame, result);
       return result.flip();
     } catch (GeneralSecurityException | ProviderException e) {
-      throw (ProtocolException) new ProtocolException("a frame has been tampered with").initCause(e);
+      throw (ProtocolException)
+          new ProtocolException("a frame has been tampered with").initCause(e);
     }
   }
 }

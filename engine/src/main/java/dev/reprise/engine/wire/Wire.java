@@ -28,11 +28,18 @@ public final class Wire {
   private Wire() {}
 
   /** A frame that is not encrypted, as those of a handshake are not. */
-public static byte[] frame(MessageLite message) { return frame(ByteBuffer.wrap(message.toByteArray())); }
+  public static byte[] frame(MessageLite message) {
+    return frame(ByteBuffer.wrap(message.toByteArray()));
+  }
 
-public static byte[] frame(ByteBuffer payload) { return ByteBuffer.allocate(Integer.BYTES + payload.remaining()).putInt(payload.remaining()).put(payload).array(); }
+  public static byte[] frame(ByteBuffer payload) {
+    return ByteBuffer.allocate(Integer.BYTES + payload.remaining())
+        .putInt(payload.remaining())
+        .put(payload)
+        .array();
+  }
 
-public static int checkLength(int length, Handshake<?> handshake) throws ProtocolException {
+  public static int checkLength(int length, Handshake<?> handshake) throws ProtocolException {
     int limit = handshake.isDone() ? MAX_FRAME : MAX_HANDSHAKE_FRAME;
     if (length < 0 || length > limit) {
       throw new ProtocolException(

@@ -38,11 +38,14 @@ class FrameDecoderTest {
                           .setStatus("x".repeat(300))))
           .build();
 
-  private static EmbeddedChannel master() { return master(false); }
+  private static EmbeddedChannel master() {
+    return master(false);
+  }
 
-private static EmbeddedChannel master(boolean sealed) {
+  private static EmbeddedChannel master(boolean sealed) {
     return new EmbeddedChannel(
-        new FrameDecoder<>(ToMaster.parser(), new Handshake.Accepting(SECRET, 5, sealed), () -> {}));
+        new FrameDecoder<>(
+            ToMaster.parser(), new Handshake.Accepting(SECRET, 5, sealed), () -> {}));
   }
 
   private static void feed(EmbeddedChannel channel, byte[] bytes) {
@@ -107,30 +110,30 @@ private static EmbeddedChannel master(boolean sealed) {
   }
 
   @Test
-void aSealedLineHidesItsMessagesAndTakesNoFrameTwice() throws IOException {
- EmbeddedChannel master = master(true);
- Handshake.Dialling worker = new Handshake.Dialling(SECRET);
- feed(master, Wire.frame(worker.answer(challenge(master, worker.opening()))));
- byte[] frame = Wire.frame(worker.seal(ByteBuffer.wrap(REPORT.toByteArray())));
+  void aSealedLineHidesItsMessagesAndTakesNoFrameTwice() throws IOException {
+    EmbeddedChannel master = master(true);
+    Handshake.Dialling worker = new Handshake.Dialling(SECRET);
+    feed(master, Wire.frame(worker.answer(challenge(master, worker.opening()))));
+    byte[] frame = Wire.frame(worker.seal(ByteBuffer.wrap(REPORT.toByteArray())));
 
- feed(master, frame);
+    feed(master, frame);
 
- assertThat(master.inboundMessages()).containsExactly(REPORT);
- assertThat(new String(frame, UTF_8)).doesNotContain("worker", "xxxx");
- assertThatThrownBy(() -> feed(master, frame)).hasMessageContaining("tampered with");
-}
+    assertThat(master.inboundMessages()).containsExactly(REPORT);
+    assertThat(new String(frame, UTF_8)).doesNotContain("worker", "xxxx");
+    assertThatThrownBy(() -> feed(master, frame)).hasMessageContaining("tampered with");
+  }
 
-@Test
-void nobodyOnTheWayCanSwitchTheSealOff() throws IOException {
- Handshake.Dialling worker = new Handshake.Dialling(SECRET);
- FromMaster.Builder changed = challenge(master(true), worker.opening()).toBuilder();
- changed.getChallengeBuilder().setSealed(false);
+  @Test
+  void nobodyOnTheWayCanSwitchTheSealOff() throws IOException {
+    Handshake.Dialling worker = new Handshake.Dialling(SECRET);
+    FromMaster.Builder changed = challenge(master(true), worker.opening()).toBuilder();
+    changed.getChallengeBuilder().setSealed(false);
 
- assertThatThrownBy(() -> worker.answer(changed.build())).isInstanceOf(ProtocolException.class);
-}
+    assertThatThrownBy(() -> worker.answer(changed.build())).isInstanceOf(ProtocolException.class);
+  }
 
-@Test
-void anOversizedFrameIsRefusedOnItsLengthAlone() {
+  @Test
+  void anOversizedFrameIsRefusedOnItsLengthAlone() {
     assertThatThrownBy(() -> feed(master(), new byte[] {0, 0, 1, 1}))
         .hasMessageContaining("a frame of 257 bytes is over the limit of 256");
     assertThatThrownBy(() -> feed(trustingMaster(), new byte[] {-1, -1, -1, -1}))

@@ -8,7 +8,9 @@ import dev.reprise.mapreduce.Settings;
 import dev.reprise.mapreduce.plan.JobClassPath;
 import dev.reprise.mapreduce.plan.Planner;
 import dev.reprise.mapreduce.plan.TaskJvm;
+import dev.reprise.mapreduce.report.EndNotification;
 import dev.reprise.proto.JobSpec;
+import dev.reprise.proto.JobState;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.recovery.LocalFolder;
 import dev.reprise.yarn.Patience;
@@ -212,6 +214,15 @@ final class LocalJobFiles {
       }
     }
     return String.join(File.pathSeparator, entries);
+  }
+
+  void notifyEnd(JobState outcome) {
+    Blueprint known = blueprint;
+    JobConf conf = known == null ? loadConfiguration() : known.conf();
+    if (Settings.notifiesEnd(conf)) {
+      EndNotification.send(
+          JobID.forName(folder.getFileName().toString()), outcome, conf, links().toFile());
+    }
   }
 
   void delete() {

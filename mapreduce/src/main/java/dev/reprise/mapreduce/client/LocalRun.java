@@ -9,9 +9,7 @@ import dev.reprise.engine.local.LocalWorkers;
 import dev.reprise.engine.local.StateFolder;
 import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.master.Master;
-import dev.reprise.mapreduce.JobConfs;
 import dev.reprise.mapreduce.Settings;
-import dev.reprise.mapreduce.report.EndNotification;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.JobState;
@@ -216,7 +214,8 @@ public final class LocalRun {
     try {
       for (Event event : running.events(replica.jobId()).toIterable()) {
         if (event.hasJobArchived()) {
-          notifyEnd(replica);
+          files(replica.jobId())
+              .notifyEnd(replica.read(view -> requireNonNull(view.job()).state()));
           files(replica.jobId()).delete();
           files.remove(replica.jobId());
         }
@@ -230,18 +229,6 @@ public final class LocalRun {
                   + "; once that is mended, finish the job with: reprise resume "
                   + state.root(),
               e));
-    }
-  }
-
-  private void notifyEnd(JobReplica replica) {
-    Path folder = files(replica.jobId()).folder();
-    JobConf conf = JobConfs.load(folder.resolve(MRJobConfig.JOB_CONF_FILE).toFile());
-    if (Settings.notifiesEnd(conf)) {
-      EndNotification.send(
-          JobID.forName(replica.jobId()),
-          replica.read(view -> requireNonNull(view.job()).state()),
-          conf,
-          folder.resolve("links").toFile());
     }
   }
 

@@ -60,8 +60,8 @@ final class RepriseClient implements ClientProtocol, Closeable {
   }
 
   static ClientProtocol create(Configuration conf) {
-    Settings.setUnlessSetByUser(conf, Job.PROGRESS_MONITOR_POLL_INTERVAL_KEY, POLL_MILLIS);
-    Settings.setUnlessSetByUser(conf, Job.COMPLETION_POLL_INTERVAL_KEY, POLL_MILLIS);
+    Settings.setUnlessChanged(conf, Job.PROGRESS_MONITOR_POLL_INTERVAL_KEY, 1_000, POLL_MILLIS);
+    Settings.setUnlessChanged(conf, Job.COMPLETION_POLL_INTERVAL_KEY, 5_000, POLL_MILLIS);
     // The first to set the limits wins, and a job's counters must fit them when they are read.
     Limits.init(conf);
     return new RepriseClient(conf);

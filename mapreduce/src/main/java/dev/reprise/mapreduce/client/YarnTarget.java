@@ -20,6 +20,7 @@ import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.fs.Path;
@@ -180,7 +181,7 @@ final class YarnTarget implements Target {
       throw new Refusal(
           "YARN refused the job: " + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
     }
-    watch(id, staging);
+    watch(id, staging, LOG::info);
   }
 
   /** A job that another client submitted is known by its journal or its history. */
@@ -191,16 +192,17 @@ final class YarnTarget implements Target {
       Staging staging = stagingOf(id);
       if (staging.journal().exists("")
           || historiesOf(staging).exists(Excerpt.fileName(id.toString()))) {
-        job = watch(id, staging);
-        // Time for the events so far to arrive.
-        var unused = job.replica().awaitEnd(Duration.ofSeconds(2));
+        // In silence: a tool such as Pig asks again and again, each time through a new client.
+        job = watch(id, staging, line -> {});
+        job.replica().awaitCurrent();
       }
     }
     return job;
   }
 
-  private synchronized Watched watch(JobID id, Staging staging) throws IOException {
-    JobReplica replica = new JobReplica(id.toString(), LOG::info);
+  private synchronized Watched watch(JobID id, Staging staging, Consumer<String> listener)
+      throws IOException {
+    JobReplica replica = new JobReplica(id.toString(), listener);
     ApplicationWatcher watcher =
         ApplicationWatcher.start(
             yarn,

@@ -66,9 +66,10 @@ final class JobEnvironment {
     Settings.setUnlessSetByUser(
         base, MRConfig.RESOURCE_CALCULATOR_PROCESS_TREE, OwnProcess.class.getName());
     Settings.setUnlessSetByUser(base, "fs.file.impl", WorkerFileSystem.class.getName());
-    Settings.setUnlessSetByUser(
+    Settings.setUnlessChanged(
         base,
         MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR,
+        MapTask.MapOutputBuffer.class.getName(),
         RepriseSortBuffer.class.getName() + "," + MapTask.MapOutputBuffer.class.getName());
     HadoopFolder.closeFilesPromptly(base);
     MRApps.setupDistributedCacheLocal(base);
