@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ final class Windows {
   record Closed(boolean isFirst, Set<String> activeJobs, List<StageWindow> stages) {}
 
   private final State state;
-  private final Map<Attempt, Trail> trails = new IdentityHashMap<>();
+  private final IdentityHashMap<Attempt, Trail> trails = new IdentityHashMap<>();
 
   Windows(State state) {
     this.state = state;

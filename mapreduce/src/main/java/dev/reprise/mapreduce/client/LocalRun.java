@@ -200,7 +200,7 @@ public final class LocalRun {
     JobReplica replica = new JobReplica(job, LOG::info);
     try {
       Master running = Services.await(master);
-      jobs.put(job, new LocalHandle(replica, running, files(job).folder()));
+      jobs.put(job, new LocalHandle(replica, running, state.jobs().resolve(job)));
       Thread thread = new Thread(() -> feed(replica, running), "reprise-follow-" + job);
       thread.setDaemon(false);
       thread.start();
