@@ -15,6 +15,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.netty.Connection;
+import reactor.netty.NettyPipeline;
 
 /**
  * One end of a reactor-netty connection: frames, the handshake, and heartbeats. The heartbeats are
@@ -42,7 +43,7 @@ public final class Line<I extends MessageLite> implements Peer {
     // The decoder's answers in the handshake do not pass the encoder, and so stay plain.
     connection.addHandlerLast(decoder);
     // Not through the connection, which would take it out again just before the channel closes.
-    channel.pipeline().addLast(new FrameEncoder(handshake));
+    channel.pipeline().addBefore(NettyPipeline.ReactiveBridge, null, new FrameEncoder(handshake));
     long beat = Wire.BEAT.toMillis();
     Future<?> beats =
         channel
