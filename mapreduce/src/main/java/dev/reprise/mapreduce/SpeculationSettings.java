@@ -19,6 +19,10 @@ public final class SpeculationSettings {
   private SpeculationSettings() {}
 
   public static SpeculationSpec toSpec(Configuration conf) {
+    if (SpeculationPolicy.named(policy(conf)).isEmpty()) {
+      throw new IllegalArgumentException(
+          "the speculation policy '" + policy(conf) + "' is not on the master's class path");
+    }
     return SpeculationSpec.newBuilder()
         .setPolicy(policy(conf))
         .setCap(

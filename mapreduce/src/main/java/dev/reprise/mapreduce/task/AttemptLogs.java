@@ -15,6 +15,7 @@ import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.log4j.PropertyConfigurator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gives an attempt its own syslog, stdout and stderr in the container's log folder, named for it,
@@ -68,6 +69,13 @@ final class AttemptLogs implements AutoCloseable {
     PrintStream stream = new PrintStream(new LazyFile(file), true, Charset.defaultCharset());
     opened.add(stream);
     return stream;
+  }
+
+  /** The worker logs it too, but only when its own file is back. */
+  void noteFailure(Throwable failure) {
+    if (FOLDER != null) {
+      LoggerFactory.getLogger(AttemptLogs.class).warn("The attempt failed", failure);
+    }
   }
 
   @Override

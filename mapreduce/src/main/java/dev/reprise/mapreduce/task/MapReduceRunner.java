@@ -31,9 +31,14 @@ public final class MapReduceRunner implements TaskRunner {
   public ByteString run(TaskContext context) throws Exception {
     JobEnvironment environment = requireNonNull(job);
     try (Isolation.Scope scope = requireNonNull(isolation).enter(context);
-        AttemptLogs unused = new AttemptLogs(logName(context.launch().getAttempt()))) {
-      return environment.asUser(
-          () -> run(context, environment, environment.newConfiguration(scope.classLoader())));
+        AttemptLogs logs = new AttemptLogs(logName(context.launch().getAttempt()))) {
+      try {
+        return environment.asUser(
+            () -> run(context, environment, environment.newConfiguration(scope.classLoader())));
+      } catch (Throwable e) {
+        logs.noteFailure(e);
+        throw e;
+      }
     }
   }
 
