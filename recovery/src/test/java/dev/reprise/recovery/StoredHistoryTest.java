@@ -24,7 +24,7 @@ class StoredHistoryTest {
 
     assertThat(SnapshotFiles.readNewest(journal, new Listing(journal)).position()).isEqualTo(291);
     assertThat(Snapshots.take(Journal.peek(journal))).isEqualTo(Snapshots.take(replayed));
-    assertThat(Summaries.of(replayed)).isEqualTo(expected());
+    assertThat(Summaries.of(replayed)).isEqualTo(expected(VERSION_1));
     assertThat(Samples.read(journal).stream().map(Event::getKindCase).distinct()).hasSize(29);
   }
 
@@ -32,11 +32,28 @@ class StoredHistoryTest {
   void aJobsOwnHistoryOfVersionOneReplays() throws IOException {
     try (History history = History.ofFile(new LocalFolder(VERSION_1), "job-0.events")) {
       assertThat(Summaries.of(history.replay(new State(), Long.MAX_VALUE)).getJobsList())
-          .containsExactly(expected().getJobs(0));
+          .containsExactly(expected(VERSION_1).getJobs(0));
     }
   }
 
-  private static Summary expected() throws IOException {
-    return TextFormat.parse(Files.readString(VERSION_1.resolve("summary.txtpb")), Summary.class);
+  @Test
+  void aJournalWithTwinsAndAResetReplays() throws IOException {
+    Path stored = VERSION_1.resolveSibling("version-1-twins");
+    Folder journal = new LocalFolder(stored.resolve("journal"));
+    State replayed = History.ofJournal(journal, 0).replay(new State(), Long.MAX_VALUE);
+
+    assertThat(Snapshots.take(Journal.peek(journal))).isEqualTo(Snapshots.take(replayed));
+    assertThat(Summaries.of(replayed)).isEqualTo(expected(stored));
+    assertThat(Samples.read(journal))
+        .extracting(Event::getKindCase)
+        .contains(
+            Event.KindCase.NODES_COUNTED,
+            Event.KindCase.JOB_RESET,
+            Event.KindCase.TWIN_QUEUED,
+            Event.KindCase.TWIN_WITHDRAWN);
+  }
+
+  private static Summary expected(Path stored) throws IOException {
+    return TextFormat.parse(Files.readString(stored.resolve("summary.txtpb")), Summary.class);
   }
 }

@@ -148,6 +148,7 @@ final class ModelledRun {
     while (containers.size() < demand.workers()) {
       Optional<Integer> node =
           IntStream.range(0, scenario.nodes)
+              .filter(scenario::hasNode)
               .filter(
                   candidate ->
                       load(candidate) < scenario.slotsPerNode

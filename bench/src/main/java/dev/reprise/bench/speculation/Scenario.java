@@ -83,6 +83,10 @@ final class Scenario {
         : new Scenario(seed, Trouble.NO_STRAGGLER);
   }
 
+  boolean hasNode(int node) {
+    return node > 0 || trouble != Trouble.ABSENT_NODE;
+  }
+
   long sizeOf(int task) {
     return (long) (1e8 * (trouble == Trouble.HIDDEN_SKEW ? 1 : weights[task]));
   }

@@ -6,6 +6,8 @@ import java.util.Locale;
 enum Trouble {
   /** One node runs everything 3 to 10 times slower. */
   SLOW_NODE,
+  /** No straggler, but that node is not there at all: what its lost capacity alone costs. */
+  ABSENT_NODE,
   /**
    * One to three attempts stop at 70 to 98% for 5 to 20 times a task's length, but go on reporting.
    */
