@@ -52,7 +52,11 @@ public final class PeerPolicy implements SpeculationPolicy {
       count++;
       millis += Math.max((double) (now - pace.getWorkingSince()), whole);
       pause += (double) Math.max(pace.getLongestPauseMillis(), now - pace.getAdvancedAt());
-      slowest += Math.max((double) pace.getSlowestMillis(), whole);
+      // Its present rate too, since its average may rest on one early leap.
+      slowest +=
+          Math.max(
+              (double) pace.getSlowestMillis(),
+              Math.max(whole, task.rate() > 0 ? 1 / task.rate() : 0));
       size += (double) pace.getSize();
     }
 

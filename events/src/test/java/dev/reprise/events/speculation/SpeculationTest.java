@@ -109,6 +109,13 @@ class SpeculationTest {
   }
 
   @Test
+  void tasksThatAllLeapAheadAndThenCrawlGetNoTwin() {
+    assertNoTwin(
+        new Playback(4, stage("map", 4))
+            .run(100, (attempt, seconds) -> 0.3 + 0.001 * attempt.getTask() + seconds / 1_000));
+  }
+
+  @Test
   void oneQuickTaskDoesNotMakeStragglersOfAllTheRest() {
     assertNoTwin(
         new Playback(8, stage("map", 8))
