@@ -28,7 +28,10 @@ public record Gates(Path folder) {
     return "-D" + KEY + "=" + folder;
   }
 
-  /** Stops attempts at a point, such as {@code map}, or at one task's, such as {@code map-3}. */
+  /**
+   * Stops attempts at a point, such as {@code map}, at one task's, such as {@code map-3}, or one
+   * attempt, by its id, at any point.
+   */
   public void hold(String point) throws IOException {
     Files.write(Files.createDirectories(folder).resolve("hold-" + point), new byte[0]);
   }
@@ -60,7 +63,7 @@ public record Gates(Path folder) {
         Files.createDirectories(folder)
             .resolve(point + "@" + attempt + "@" + ProcessHandle.current().pid()),
         new byte[0]);
-    while (isSet("hold-", point, task)) {
+    while (isSet("hold-", point, task) || Files.exists(folder.resolve("hold-" + attempt))) {
       LockSupport.parkNanos(20_000_000);
     }
     if (isSet("break-", point, task)) {

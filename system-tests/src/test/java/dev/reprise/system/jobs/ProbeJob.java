@@ -58,9 +58,10 @@ public final class ProbeJob extends Configured implements Tool {
               .collect(Collectors.joining())
               .getBytes(UTF_8));
     }
-    Job job = Job.getInstance(getConf(), "probe");
+    Job job = Job.getInstance(getConf(), getConf().get(MRJobConfig.JOB_NAME, "probe"));
     job.setJarByClass(ProbeJob.class);
-    job.setInputFormatClass(NLineInputFormat.class);
+    job.getConfiguration()
+        .setIfUnset(MRJobConfig.INPUT_FORMAT_CLASS_ATTR, NLineInputFormat.class.getName());
     NLineInputFormat.addInputPath(job, input);
     job.getConfiguration().setIfUnset(MRJobConfig.MAP_CLASS_ATTR, Emit.class.getName());
     // An attempt that a test holds would get a twin.
