@@ -5,8 +5,10 @@ import dev.reprise.engine.ResourceProvider;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.RecordLaunch;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +24,7 @@ import org.apache.hadoop.yarn.api.records.PreemptionMessage;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.api.AMRMClient;
 import org.apache.hadoop.yarn.client.api.AMRMClient.ContainerRequest;
+import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.apache.hadoop.yarn.util.resource.Resources;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +37,7 @@ final class Allocator {
   private final Nodes nodes;
   private final ContainerLedger containers;
   private final Resource largest;
+  private final Map<String, String> refusalsByPool = new HashMap<>();
 
   // Of the machine and not of this container, and taken to be like the other nodes.
   private final StartPacer pacer = new StartPacer(machineCores(), System::nanoTime);
@@ -63,7 +67,7 @@ final class Allocator {
 
   void update(List<String> released, List<Backlog.Demand> demand) {
     released.forEach(this::release);
-    containers.want(demand.stream().filter(this::fits).toList());
+    containers.want(demand.stream().filter(this::canBeMet).toList());
   }
 
   void attached(String worker) {
@@ -76,7 +80,31 @@ final class Allocator {
     return containers.updateRequests();
   }
 
-  private boolean fits(Backlog.Demand demand) {
+  /** YARN does not say whose label it refuses, and another master would fare no better. */
+  void refuseLabelled(YarnException refusal) throws YarnException {
+    List<PoolSpec> pools = containers.withdrawLabelled();
+    if (pools.isEmpty()) {
+      throw refusal;
+    }
+    for (PoolSpec pool : pools) {
+      String reason =
+          "the workers of "
+              + pool.getName()
+              + " need the node label '"
+              + application.needs(pool).nodeLabel()
+              + "', but YARN says: "
+              + String.valueOf(refusal.getMessage()).lines().findFirst().orElse("");
+      refusalsByPool.put(pool.getName(), reason);
+      master.refuse(pool.getName(), reason);
+    }
+  }
+
+  private boolean canBeMet(Backlog.Demand demand) {
+    String refusal = refusalsByPool.get(demand.pool().getName());
+    if (refusal != null) {
+      master.refuse(demand.pool().getName(), refusal);
+      return false;
+    }
     Resource needed = application.needs(demand.pool()).capability();
     if (Resources.fitsIn(needed, largest)) {
       return true;

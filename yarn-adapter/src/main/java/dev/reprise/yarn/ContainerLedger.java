@@ -9,6 +9,7 @@ import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.state.JobSpecs;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -68,7 +69,12 @@ final class ContainerLedger {
   }
 
   private void noteNode(String node) {
-    nodesByName.computeIfAbsent(nodes.nameOf(node), name -> new HashSet<>()).add(node);
+    String name = nodes.nameOf(node);
+    if (!nodesByName.containsKey(name) && !blacklist.contains(name)) {
+      // YARN keeps an earlier master's blacklist, which may hold a node only for a twin's sake.
+      client.updateBlacklist(null, List.of(name));
+    }
+    nodesByName.computeIfAbsent(name, added -> new HashSet<>()).add(node);
   }
 
   void want(List<Backlog.Demand> demand) {
@@ -83,8 +89,9 @@ final class ContainerLedger {
             .collect(Collectors.toSet());
 
     if (!shunned.equals(blacklist)) {
+      // The client changes the list of additions.
       client.updateBlacklist(
-          List.copyOf(shunned),
+          new ArrayList<>(shunned),
           blacklist.stream().filter(name -> !shunned.contains(name)).toList());
       blacklist = shunned;
     }
@@ -122,14 +129,36 @@ final class ContainerLedger {
             .flatMap(stage -> JobSpecs.hostsOf(job, stage, number).stream())
             .map(Host::getName)
             .toArray(String[]::new);
-    YarnFramework.Needs needs = application.needs(pool);
-    return ContainerRequest.newBuilder()
-        .capability(needs.capability())
-        .nodeLabelsExpression(needs.nodeLabel())
+    return requestFor(pool)
+        .nodeLabelsExpression(application.needs(pool).nodeLabel())
         .nodes(hosts.length == 0 ? null : hosts)
-        .priority(PRIORITY)
-        .allocationRequestId(requestId(pool))
         .build();
+  }
+
+  private ContainerRequest.ContainerRequestBuilder requestFor(PoolSpec pool) {
+    return ContainerRequest.newBuilder()
+        .capability(application.needs(pool).capability())
+        .priority(PRIORITY)
+        .allocationRequestId(requestId(pool));
+  }
+
+  /** Takes back all requests that name a node label, and returns their pools. */
+  List<PoolSpec> withdrawLabelled() {
+    List<PoolSpec> pools = new ArrayList<>();
+    for (PoolSpec pool : application.job().getPoolsList()) {
+      Account account = account(requestId(pool));
+      if (application.needs(pool).nodeLabel() != null && !account.requests.isEmpty()) {
+        account.requests.forEach(client::removeContainerRequest);
+        account.requests.clear();
+        account.demand = null;
+        // The client would go on asking for none with that label, which YARN refuses too.
+        ContainerRequest unlabelled = requestFor(pool).build();
+        client.addContainerRequest(unlabelled);
+        client.removeContainerRequest(unlabelled);
+        pools.add(pool);
+      }
+    }
+    return pools;
   }
 
   /** Counts a granted container and names its pool, or returns null if it is no longer wanted. */

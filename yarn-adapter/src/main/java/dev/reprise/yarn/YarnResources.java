@@ -13,6 +13,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.hadoop.security.token.SecretManager;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.exceptions.InvalidLabelResourceRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -85,11 +86,15 @@ final class YarnResources implements ResourceProvider {
   private void run(Allocator allocator) {
     try {
       while (!closed) {
-        AllocateResponse response = heartbeat();
-        if (!response.getAllocatedContainers().isEmpty()) {
-          lastChange = System.nanoTime();
+        try {
+          AllocateResponse response = heartbeat();
+          if (!response.getAllocatedContainers().isEmpty()) {
+            lastChange = System.nanoTime();
+          }
+          allocator.read(response);
+        } catch (InvalidLabelResourceRequestException e) {
+          allocator.refuseLabelled(e);
         }
-        allocator.read(response);
         awaitReasonToAsk(allocator);
       }
     } catch (Throwable e) {
