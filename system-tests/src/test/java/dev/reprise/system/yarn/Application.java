@@ -6,6 +6,7 @@ import static dev.reprise.system.Launched.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.system.Launched;
+import dev.reprise.system.jobs.Gates;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -54,6 +55,14 @@ record Application(Cluster cluster, String jobId) {
     List<Yarn.Container> masters = masters();
     assertThat(masters).hasSize(1);
     return masters.get(0);
+  }
+
+  /** The container of an attempt that is still held at its gate. */
+  Yarn.Container workerOf(Gates.Passage passage) {
+    return workers().stream()
+        .filter(worker -> worker.pid() == passage.pid())
+        .findFirst()
+        .orElseThrow();
   }
 
   /** Signals the master, and waits for its death. */

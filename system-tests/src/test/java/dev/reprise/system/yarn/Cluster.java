@@ -17,7 +17,8 @@ record Cluster(Installation installation, Hdfs hdfs, Yarn yarn, String repriseCl
   static final String USER_AREA = "/staging/" + System.getProperty("user.name");
 
   static Cluster start() throws IOException, InterruptedException {
-    return start("cluster", Map.of());
+    // Both nodes are on one host, so only their ports let a job prefer or shun one.
+    return start("cluster", Map.of("yarn.scheduler.include-port-in-node-name", "true"));
   }
 
   /** With settings that HDFS, YARN and their clients all get. */

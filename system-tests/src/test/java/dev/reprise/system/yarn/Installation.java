@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
 /** Hadoop as a cluster's machines have it: a folder of jars, and a folder of settings. */
@@ -24,6 +25,13 @@ record Installation(Path folder) {
 
   Path confFolder() {
     return folder.resolve("conf");
+  }
+
+  /** What a program on one of the machines would load. */
+  Configuration settings() {
+    Configuration conf = new JobConf();
+    conf.addResource(new org.apache.hadoop.fs.Path(confFolder().resolve("core-site.xml").toUri()));
+    return conf;
   }
 
   /** It holds no test class, so a job's classes can only come from the job's own jars. */

@@ -4,6 +4,7 @@ import static dev.reprise.system.Launched.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.apache.hadoop.mapreduce.TaskCounter;
 import org.junit.jupiter.api.Test;
 
 /** A master's death costs no work. */
@@ -17,6 +18,22 @@ class MasterRestartIT extends OnCluster {
     job.awaitRestart("3 running attempts", "3 finished tasks");
     job.release();
     job.assertSucceededWithoutRerun(1);
+  }
+
+  @Test
+  void withRecoverySwitchedOffEveryTaskRunsAgain() throws Exception {
+    Probe job = probeAmidMaps("-Dyarn.app.mapreduce.am.job.recovery.enable=false");
+
+    job.application.endMaster("KILL");
+
+    job.client.awaitError("begins again");
+    job.release();
+    job.assertSucceeded();
+    assertThat(job.tasksThatPassed("map")).containsExactly(0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5);
+    assertThat(historyServer.masters(job.application)).hasSize(2).doesNotHaveDuplicates();
+    assertThat(historyServer.maps(job.application))
+        .isEqualTo("tasks: 6; attempts: 6 successful, 0 failed, 6 killed");
+    assertThat(historyServer.counter(job.application, TaskCounter.MAP_INPUT_RECORDS)).isEqualTo(6);
   }
 
   @Test

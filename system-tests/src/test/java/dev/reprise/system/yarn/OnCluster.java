@@ -17,6 +17,7 @@ abstract class OnCluster {
   static Cluster cluster;
   static Hdfs hdfs;
   static Yarn yarn;
+  static HistoryServer historyServer;
 
   @RegisterExtension static final BeforeAllCallback SHARED_CLUSTER = OnCluster::startOnce;
 
@@ -31,8 +32,11 @@ abstract class OnCluster {
       cluster = Cluster.start();
       hdfs = cluster.hdfs();
       yarn = cluster.yarn();
-      // JUnit closes it after the last test.
-      context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL).put(Cluster.class, cluster);
+      // JUnit closes them after the last test, in reverse order.
+      ExtensionContext.Store store = context.getRoot().getStore(ExtensionContext.Namespace.GLOBAL);
+      store.put(Cluster.class, cluster);
+      historyServer = new HistoryServer(cluster.installation().settings());
+      store.put(HistoryServer.class, historyServer);
     }
   }
 

@@ -3,11 +3,14 @@ package dev.reprise.system.yarn;
 import static dev.reprise.system.Launched.isRunning;
 import static dev.reprise.system.Launched.until;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -23,6 +26,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEvent;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.attempt.RMAppAttemptEventType;
 import org.apache.hadoop.yarn.server.resourcemanager.scheduler.AbstractYarnScheduler;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.ContainerPreemptEvent;
+import org.apache.hadoop.yarn.server.resourcemanager.scheduler.event.SchedulerEventType;
 
 /** A ResourceManager and two NodeManagers, whose containers are real processes. */
 final class Yarn implements AutoCloseable {
@@ -99,6 +104,32 @@ final class Yarn implements AutoCloseable {
             new RMAppAttemptEvent(
                 application(id).getCurrentAppAttempt().getAppAttemptId(),
                 RMAppAttemptEventType.EXPIRE));
+  }
+
+  /** Sends what a preemption policy sends some time before it kills. */
+  void askBack(ContainerId id) {
+    manager()
+        .getDispatcher()
+        .getEventHandler()
+        .handle(
+            new ContainerPreemptEvent(
+                id.getApplicationAttemptId(),
+                manager().getScheduler().getRMContainer(id),
+                SchedulerEventType.MARK_CONTAINER_FOR_PREEMPTION));
+  }
+
+  /** One for each of the application's containers that was ever launched. */
+  List<Path> logFolders(ApplicationId id) throws IOException {
+    List<Path> folders = new ArrayList<>();
+    for (NodeManager node : nodes) {
+      Path parent = Path.of(node.getConfig().get(YarnConfiguration.NM_LOG_DIRS), id.toString());
+      if (Files.exists(parent)) {
+        try (Stream<Path> containers = Files.list(parent)) {
+          containers.forEach(folders::add);
+        }
+      }
+    }
+    return folders;
   }
 
   List<String> nodeNames() {
