@@ -15,6 +15,7 @@ import org.apache.hadoop.security.token.SecretManager;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.exceptions.InvalidLabelResourceRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
@@ -111,7 +112,8 @@ final class YarnResources implements ResourceProvider {
     for (boolean first = true; ; first = false) {
       try {
         return registration.allocate(progress());
-      } catch (IOException e) {
+      } catch (IOException | YarnRuntimeException e) {
+        // The second comes from a ResourceManager that is stopped in the middle of the call.
         deadline = first ? System.nanoTime() + application.patienceWithYarn().toNanos() : deadline;
         if (e instanceof SecretManager.InvalidToken
             || closed
