@@ -13,7 +13,9 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.hadoop.security.token.SecretManager;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
+import org.apache.hadoop.yarn.exceptions.InvalidLabelResourceRequestException;
 import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.apache.hadoop.yarn.exceptions.YarnRuntimeException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
@@ -85,11 +87,15 @@ final class YarnResources implements ResourceProvider {
   private void run(Allocator allocator) {
     try {
       while (!closed) {
-        AllocateResponse response = heartbeat();
-        if (!response.getAllocatedContainers().isEmpty()) {
-          lastChange = System.nanoTime();
+        try {
+          AllocateResponse response = heartbeat();
+          if (!response.getAllocatedContainers().isEmpty()) {
+            lastChange = System.nanoTime();
+          }
+          allocator.read(response);
+        } catch (InvalidLabelResourceRequestException e) {
+          allocator.refuseLabelled(e);
         }
-        allocator.read(response);
         awaitReasonToAsk(allocator);
       }
     } catch (Throwable e) {
@@ -106,7 +112,8 @@ final class YarnResources implements ResourceProvider {
     for (boolean first = true; ; first = false) {
       try {
         return registration.allocate(progress());
-      } catch (IOException e) {
+      } catch (IOException | YarnRuntimeException e) {
+        // The second comes from a ResourceManager that is stopped in the middle of the call.
         deadline = first ? System.nanoTime() + application.patienceWithYarn().toNanos() : deadline;
         if (e instanceof SecretManager.InvalidToken
             || closed
