@@ -155,7 +155,8 @@ public final class Planner {
             control(Names.COMMIT, Role.COMMIT, lastPool)
                 .addInputs(from(Names.MAP))
                 .addInputs(from(Names.REDUCE)))
-        .addStages(control(Names.ABORT, Role.ABORT, lastPool).setTimeoutMillis(timeout()));
+        // With the maps, since the job may be failing because no reducer's worker can be had.
+        .addStages(control(Names.ABORT, Role.ABORT, mapPool).setTimeoutMillis(timeout()));
   }
 
   /** Each task checks its own counters; these limits are for those of all tasks together. */
