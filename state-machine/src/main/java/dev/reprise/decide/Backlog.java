@@ -78,7 +78,9 @@ public final class Backlog {
       return tasks;
     }
     Set<String> shunned = new TreeSet<>(tasks.blacklist());
-    stragglers.forEach(straggler -> shunned.add(straggler.node()));
+    stragglers.stream()
+        .filter(straggler -> Twins.shunsOwnNode(straggler, state))
+        .forEach(straggler -> shunned.add(straggler.node()));
     boolean mayShun = shunned.size() < state.clusterNodes() && IntStream.of(startable).sum() == 0;
     // A worker that is still free is on a node where no twin may go, so others are needed beside
     // it.

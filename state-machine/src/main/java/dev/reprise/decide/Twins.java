@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Second attempts beside stragglers. A proposal may be stale, so all is checked again here. */
 public record Twins(Decision decision) {
+  private static final long PATIENCE_MILLIS = 5_000;
+
   /** How many more twins the stage's caps allow, beyond those that are running. */
   public static int room(Stage stage) {
     SpeculationSpec spec = stage.spec().getSpeculation();
@@ -109,8 +111,26 @@ public record Twins(Decision decision) {
     return estimate.getReplacementMillis() - estimate.getRemainingMillis();
   }
 
-  /** Not on the straggler's node if the cluster has another, and rather not on any straggler's. */
+  /**
+   * Whether the twin must go to another node. It settles for its straggler's own when no other has
+   * had room for a while, if the straggler is stalled or no peer elsewhere is going to make room.
+   */
+  static boolean shunsOwnNode(Attempt straggler, State state) {
+    if (state.clusterNodes() <= 1) {
+      return false;
+    }
+    Stage stage = straggler.stage();
+    return state.activeTime() - straggler.twinQueuedAt() < PATIENCE_MILLIS
+        || !state.workers().pool(stage.spec().getPool()).starting().isEmpty()
+        || (requireNonNull(straggler.queuedTwin()).getRate() > 0
+            && stage.attempts().stream()
+                .anyMatch(peer -> peer.isRunning() && !peer.node().equals(straggler.node())));
+  }
+
+  /** Rather not on any straggler's node. */
   static @Nullable Worker workerFor(Attempt straggler, State state) {
+    boolean shunsOwn = shunsOwnNode(straggler, state);
+
     Collection<Worker> free = state.workers().pool(straggler.stage().spec().getPool()).free();
     Set<String> suspect =
         straggler.stage().stragglers().stream().map(Attempt::node).collect(Collectors.toSet());
@@ -118,7 +138,7 @@ public record Twins(Decision decision) {
         .filter(
             worker ->
                 !worker.id().equals(straggler.worker())
-                    && (state.clusterNodes() <= 1 || !worker.node().equals(straggler.node())))
+                    && !(shunsOwn && worker.node().equals(straggler.node())))
         .min(Comparator.comparing(worker -> suspect.contains(worker.node())))
         .orElse(null);
   }

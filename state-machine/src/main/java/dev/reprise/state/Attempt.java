@@ -26,6 +26,7 @@ public final class Attempt {
   long startedAt;
   Pace pace = Pace.getDefaultInstance();
   @Nullable Estimate queuedTwin;
+  long twinQueuedAt;
 
   Attempt(AttemptId id, Task task, String worker, String node, long startPosition) {
     this.id = id;
@@ -111,6 +112,11 @@ public final class Attempt {
   /** Why a twin is waiting for a worker, if one is. */
   public @Nullable Estimate queuedTwin() {
     return queuedTwin;
+  }
+
+  /** In active time. */
+  public long twinQueuedAt() {
+    return twinQueuedAt;
   }
 
   public long beats() {

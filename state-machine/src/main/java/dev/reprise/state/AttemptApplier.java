@@ -65,6 +65,7 @@ record AttemptApplier(State state) {
   void apply(TwinQueued event) {
     Attempt attempt = running(event.getAttempt());
     attempt.stage().queueTwin(attempt, event.getEstimate());
+    attempt.twinQueuedAt = state.activeTime();
   }
 
   void apply(TwinWithdrawn event) {

@@ -182,7 +182,7 @@ public final class Snapshots {
       snapshot.setStartedActive(attempt.startedAt).setPace(attempt.pace);
     }
     if (attempt.queuedTwin != null) {
-      snapshot.setQueuedTwin(attempt.queuedTwin);
+      snapshot.setQueuedTwin(attempt.queuedTwin).setTwinQueuedActive(attempt.twinQueuedAt);
     }
     return snapshot
         .setId(attempt.id())
@@ -219,6 +219,7 @@ public final class Snapshots {
     new AttemptApplier(state).add(attempt);
     if (snapshot.hasQueuedTwin()) {
       task.stage().queueTwin(attempt, snapshot.getQueuedTwin());
+      attempt.twinQueuedAt = snapshot.getTwinQueuedActive();
     }
   }
 }

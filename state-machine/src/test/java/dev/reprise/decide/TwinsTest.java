@@ -60,6 +60,21 @@ class TwinsTest {
   }
 
   @Test
+  void itSettlesForItsStragglersNodeWhenAReducerHoldsTheOnlyRoomOnTheOther() {
+    Scenario scenario =
+        new Scenario(speculating(maps(1)), reduces(1, 1))
+            .onNodes(2)
+            .workers("a", "b")
+            .straggles("a")
+            .given()
+            .ticks(4_000)
+            .workerOn("beside", "a")
+            .then();
+
+    scenario.ticks(1_000).then("start map 0.1 on beside");
+  }
+
+  @Test
   void onAClusterOfOneNodeItGoesToAnotherWorker() {
     new Scenario(speculating(maps(1)))
         .onNodes(1)

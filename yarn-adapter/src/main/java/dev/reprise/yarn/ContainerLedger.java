@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
@@ -34,6 +35,8 @@ final class ContainerLedger {
   /** More than YARN grants between two heartbeats. */
   private static final int MAX_REQUESTS = 2_000;
 
+  private static final long SHUNNED_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   private static final Priority PRIORITY = Priority.newInstance(10);
 
   private static final class Account {
@@ -42,6 +45,7 @@ final class ContainerLedger {
     Backlog.@Nullable Demand demand;
     int held;
     int requestsMade;
+    long pausedUntil = System.nanoTime();
 
     int lacking() {
       return (demand == null ? 0 : demand.workers()) - held;
@@ -105,7 +109,7 @@ final class ContainerLedger {
       while (account.requests.size() > lacking) {
         client.removeContainerRequest(account.requests.remove());
       }
-      while (account.requests.size() < lacking) {
+      while (account.requests.size() < lacking && System.nanoTime() - account.pausedUntil >= 0) {
         ContainerRequest request =
             request(requireNonNull(account.demand).pool(), account.requestsMade++);
         account.requests.add(request);
@@ -174,11 +178,13 @@ final class ContainerLedger {
               account.requests.remove(met);
               client.removeContainerRequest(met);
             });
+    boolean isShunned = shunnedNodes.contains(container.getNodeId().toString());
+    if (isShunned) {
+      // YARN cannot always be told of such a node, and would grant the same room again at once.
+      account.pausedUntil = System.nanoTime() + SHUNNED_PAUSE_NANOS;
+    }
     Backlog.Demand demand = account.demand;
-    if (demand == null
-        || account.lacking() <= 0
-        || shunnedNodes.contains(container.getNodeId().toString())
-        || !adopt(container)) {
+    if (demand == null || account.lacking() <= 0 || isShunned || !adopt(container)) {
       return null;
     }
     account.unlaunched.add(container.getId().toString());

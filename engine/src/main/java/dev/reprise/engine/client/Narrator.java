@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Narrator {
 
   private final Consumer<String> listener;
-  private long toldUpTo;
+  private Event lastTold = Event.getDefaultInstance();
   private boolean restartUntold;
   private int adopted;
   private int kept;
@@ -35,8 +35,10 @@ final class Narrator {
   /** Call it after the event has been applied to the job. */
   void tell(Event event, Job job) {
     String line = lineFor(event, job);
-    if (line != null && event.getTime() >= toldUpTo) {
-      toldUpTo = event.getTime();
+    // Events are read again from a history, and after a power cut positions are used again.
+    if (line != null
+        && (event.getTime() > lastTold.getTime() || event.getPosition() > lastTold.getPosition())) {
+      lastTold = event;
       listener.accept(line);
     }
   }

@@ -57,7 +57,7 @@ final class FollowedJob {
           "to report on "
               + tasks
               + " tasks, the master needs a heap of "
-              + (tasks * BYTES_PER_TASK >> 20)
+              + ((tasks * BYTES_PER_TASK) >> 20)
               + " MB; see "
               + MRJobConfig.MR_AM_COMMAND_OPTS);
     }

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
@@ -62,14 +63,29 @@ public final class Planner {
 
   JobSpec planForCluster(Path staging, String historyFolder) throws IOException {
     TaskSplitMetaInfo[] splits = readSplits(staging);
-    boolean isUber =
-        Uber.applies(conf, splits, staging.getFileSystem(conf).getDefaultBlockSize(staging));
+    Optional<String> notUber =
+        Uber.isAskedFor(conf)
+            ? Uber.findObstacle(
+                conf, splits, staging.getFileSystem(conf).getDefaultBlockSize(staging))
+            : Optional.empty();
+    boolean isUber = Uber.isAskedFor(conf) && notUber.isEmpty();
+
     JobSpec.Builder job = plan(splits, historyFolder, key -> !isUber && conf.getBoolean(key, true));
     if (isUber) {
 
       job.getPoolsBuilderList().forEach(pool -> pool.setBesideMaster(true));
       return job.build();
     }
+    notUber.ifPresent(
+        obstacle ->
+            job.getPoolsBuilder(0)
+                .setReason(
+                    (id
+                            + " does not run in uber mode, because "
+                            + obstacle
+                            + ". "
+                            + job.getPools(0).getReason())
+                        .strip()));
     addPreferences(job, splits);
     if (conf.getBoolean(MRJobConfig.MR_AM_JOB_NODE_BLACKLISTING_ENABLE, true)) {
       int percent =

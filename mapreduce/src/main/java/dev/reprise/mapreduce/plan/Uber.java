@@ -7,12 +7,9 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.split.JobSplit.TaskSplitMetaInfo;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Whether a job runs in its master's container. */
 final class Uber {
-  private static final Logger LOG = LoggerFactory.getLogger(Uber.class);
 
   /** What the master of so small a job needs beside the worker. */
   private static final int MASTER_MB = 512;
@@ -23,17 +20,7 @@ final class Uber {
     return conf.getBoolean(MRJobConfig.JOB_UBERTASK_ENABLE, false);
   }
 
-  static boolean applies(JobConf conf, TaskSplitMetaInfo[] splits, long blockSize) {
-    if (!isAskedFor(conf)) {
-      return false;
-    }
-    Optional<String> obstacle = findObstacle(conf, splits, blockSize);
-    obstacle.ifPresent(reason -> LOG.info("The job does not run in uber mode: {}", reason));
-    return obstacle.isEmpty();
-  }
-
-  private static Optional<String> findObstacle(
-      JobConf conf, TaskSplitMetaInfo[] splits, long blockSize) {
+  static Optional<String> findObstacle(JobConf conf, TaskSplitMetaInfo[] splits, long blockSize) {
     if (splits.length > conf.getInt(MRJobConfig.JOB_UBERTASK_MAXMAPS, 9)) {
       return Optional.of("it has too many maps");
     }

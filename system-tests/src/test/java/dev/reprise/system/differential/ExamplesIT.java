@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.system.Launched;
 import dev.reprise.system.RepriseCommand;
-import dev.reprise.system.differential.Twins.Runs;
+import dev.reprise.system.differential.BothSides.Runs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.reprise.system.JobJar;
-import dev.reprise.system.differential.Twins.Runs;
+import dev.reprise.system.differential.BothSides.Runs;
 import dev.reprise.system.jobs.local.ControlledJobs;
 import dev.reprise.system.jobs.local.OldApiWordCount;
 import dev.reprise.system.jobs.local.SideDataJob;

@@ -18,11 +18,11 @@ abstract class OnBothFrameworks {
   static final String ALL_LINES_READ = "Map input records=600";
 
   @TempDir Path folder;
-  Twins both;
+  BothSides both;
 
   @BeforeEach
   void writeText() throws IOException {
-    both = new Twins(folder);
+    both = new BothSides(folder);
     Random random = new Random(1);
     for (int file = 1; file <= 3; file++) {
       // Hadoop orders splits by size, and equal ones as the file system happens to list them.

@@ -3,7 +3,7 @@ package dev.reprise.system.differential;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.reprise.system.differential.Twins.Runs;
+import dev.reprise.system.differential.BothSides.Runs;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;

@@ -12,7 +12,7 @@ import java.util.SortedMap;
 /**
  * Runs one command on stock Hadoop's LocalJobRunner and on Reprise, each in a folder of its own.
  */
-final class Twins {
+final class BothSides {
   /** Both runs of one command. */
   record Runs(Printout stock, Printout reprise) {
     /** Checks that the counters are equal, and that these are among them. */
@@ -41,7 +41,7 @@ final class Twins {
   final Side stock;
   final Side reprise;
 
-  Twins(Path folder) throws IOException {
+  BothSides(Path folder) throws IOException {
     // The names are of one length, because Hadoop counts the bytes of its input's paths.
     Path expected = Files.createDirectory(folder.resolve("expected")).toRealPath();
     Path observed = Files.createDirectory(folder.resolve("observed")).toRealPath();
