@@ -82,8 +82,7 @@ public final class Backlog {
         .filter(straggler -> Twins.shunsOwnNode(straggler, state))
         .forEach(straggler -> shunned.add(straggler.node()));
     boolean mayShun = shunned.size() < state.clusterNodes() && IntStream.of(startable).sum() == 0;
-    // A worker that is still free is on a node where no twin may go, so others are needed beside
-    // it.
+    // A worker that is still free is on a node where no twin may go, so it does not count.
     int workers =
         tasks.workers()
             + stragglers.size()

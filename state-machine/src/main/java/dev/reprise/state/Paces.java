@@ -19,9 +19,17 @@ final class Paces {
         .build();
   }
 
-  /** After a time in which the attempt could not be heard. */
+  /** After an outage. One that had shown no steady advance may have stood still all along. */
   static Pace resume(Pace pace, long now, float progress) {
-    return pace.toBuilder().setAdvancedAt(now).setStepSince(now).setStepProgress(progress).build();
+    long unseenPause = pace.getSlowestMillis() == 0 ? now - pace.getWorkingSince() : 0;
+    return beginStep(pace, now, progress)
+        .setLongestPauseMillis(Math.max(pace.getLongestPauseMillis(), unseenPause))
+        .build();
+  }
+
+  private static Pace.Builder beginStep(Pace pace, long now, float progress) {
+
+    return pace.toBuilder().setAdvancedAt(now).setStepSince(now).setStepProgress(progress);
   }
 
   /**
@@ -39,7 +47,7 @@ final class Paces {
     long pause = now - pace.getAdvancedAt();
     // A pause like none before is a figure of its own, and says nothing of the rate.
     if (pause > 1.5 * pace.getLongestPauseMillis()) {
-      return resume(pace, now, progress).toBuilder().setLongestPauseMillis(pause).build();
+      return beginStep(pace, now, progress).setLongestPauseMillis(pause).build();
     }
     Pace.Builder next =
         pace.toBuilder()

@@ -163,8 +163,7 @@ public final class PeerPolicy implements SpeculationPolicy {
     if (!isStalled && !isSlow) {
       return Judgement.of(task, Verdict.ON_SCHEDULE);
     }
-    // Nothing says when a stalled attempt will go on, so the longer it has stood, the more a twin
-    // is worth.
+    // Nothing says when a stalled attempt will go on; the longest stall is taken for the worst.
     double remaining =
         isStalled ? 2 * replacement + pause : (1 - task.progress()) / task.rate() - pause;
     if (remaining < replacement + MARGIN_MILLIS) {

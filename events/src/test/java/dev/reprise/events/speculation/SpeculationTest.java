@@ -189,6 +189,13 @@ class SpeculationTest {
             .run(20, even));
   }
 
+  @Test
+  void anOutageDoesNotHideThatTasksShowNoProgressUntilTheyEnd() {
+    Playback.Course lumpy = (attempt, seconds) -> seconds < 50 ? 0 : 1;
+
+    assertNoTwin(new Playback(4, stage("map", 6)).run(10, lumpy).crash().reattach().run(60, lumpy));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {PeerPolicy.NAME, HadoopPolicy.NAME})
   void aNewMasterReachesTheVerdictsThatAReplayFromTheStartDoes(String policy) {
