@@ -79,6 +79,13 @@ public interface ResourceProvider extends AutoCloseable {
    */
   void update(List<String> released, List<Backlog.Demand> demand);
 
+  /**
+   * How many workers it could have just now, with those that it has. Called often, on any thread.
+   */
+  default int room() {
+    return Integer.MAX_VALUE;
+  }
+
   /** The worker has started, and is ready for work. */
   default void attached(String worker) {}
 

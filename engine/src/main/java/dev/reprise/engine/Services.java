@@ -6,8 +6,10 @@ import java.util.Deque;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -36,6 +38,25 @@ public final class Services implements AutoCloseable {
         new ScheduledThreadPoolExecutor(
             1, task -> daemon(name, task), new ThreadPoolExecutor.DiscardPolicy());
     executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    return stoppedOnClose(executor);
+  }
+
+  /** Likewise, but up to so many, which end when they have long had no work. */
+  public ExecutorService threads(String name, int count) {
+    ThreadPoolExecutor executor =
+        new ThreadPoolExecutor(
+            count,
+            count,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            task -> daemon(name, task),
+            new ThreadPoolExecutor.DiscardPolicy());
+    executor.allowCoreThreadTimeOut(true);
+    return stoppedOnClose(executor);
+  }
+
+  private <T extends ExecutorService> T stoppedOnClose(T executor) {
     onClose(
         () -> {
           executor.shutdown();

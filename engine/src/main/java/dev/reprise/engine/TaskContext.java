@@ -17,6 +17,9 @@ public interface TaskContext {
   /** The node of this worker, as it appears in inputs. */
   String node();
 
+  /** The job's files, and a place for what its attempts on this node share. */
+  JobFolder jobFolder();
+
   /** A sign of life. Like the other reports, it returns at once. */
   void reportProgress(float progress, String status);
 

@@ -1,6 +1,7 @@
 package dev.reprise.engine;
 
 import com.google.protobuf.ByteString;
+import java.io.IOException;
 
 /** Runs the attempts of the stages that name it. Workers find runners by {@link ServiceLoader}. */
 public interface TaskRunner {
@@ -10,6 +11,13 @@ public interface TaskRunner {
    * Loads what attempts will need, while the worker dials its master. A failure ends the worker.
    */
   default void prepare() throws Exception {}
+
+  /**
+   * Removes what an ended job has left on this node outside its {@link JobFolder}. Called for the
+   * jobs that have used that folder, on another thread than attempts, and perhaps by several
+   * workers.
+   */
+  default void removeNodeData(String job) throws IOException {}
 
   /**
    * Runs one attempt. One that throws must first undo what it can; for one that is stopped from

@@ -81,8 +81,8 @@ public final class Excerpt {
       return true;
     }
     String worker = Events.workerOf(event);
-    if (pools.contains(event.getWorkerLaunched().getPool())
-        || pools.contains(event.getWorkerAttached().getPool())) {
+    String pool = Events.poolOf(event);
+    if (submitted ? pools.contains(pool) : !pool.isEmpty()) {
       workers.add(worker);
     }
     if (event.hasWorkerLost()) {

@@ -1,5 +1,6 @@
 package dev.reprise.recovery;
 
+import com.google.protobuf.ByteString;
 import dev.reprise.proto.AddressRecord;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,8 +10,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The files beside a journal through which workers and clients find its master and are let in. */
 public final class Rendezvous {
-  /** Where the master of an epoch listens. */
-  public record Address(long epoch, String host, int port) {}
+  /**
+   * Where the master of an epoch listens.
+   *
+   * @param webPort of its HTTP server; zero for none
+   * @param certificate empty unless its ports use TLS
+   */
+  public record Address(long epoch, String host, int port, int webPort, ByteString certificate) {
+    public Address(long epoch, String host, int port) {
+      this(epoch, host, port, 0, ByteString.EMPTY);
+    }
+  }
 
   private static final String SECRET = "secret";
   private static final int SECRET_BYTES = 32;
@@ -44,6 +54,8 @@ public final class Rendezvous {
         AddressRecord.newBuilder()
             .setHost(address.host())
             .setPort(address.port())
+            .setWebPort(address.webPort())
+            .setCertificate(address.certificate())
             .build()
             .toByteArray();
     folder.publish(Listing.address(address.epoch()), file -> file.append(record));
@@ -61,7 +73,12 @@ public final class Rendezvous {
     }
     try (InputStream in = folder.read(newest.getValue())) {
       AddressRecord record = AddressRecord.parseFrom(in);
-      return new Address(newest.getKey(), record.getHost(), record.getPort());
+      return new Address(
+          newest.getKey(),
+          record.getHost(),
+          record.getPort(),
+          record.getWebPort(),
+          record.getCertificate());
     }
   }
 }

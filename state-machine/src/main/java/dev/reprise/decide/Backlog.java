@@ -3,6 +3,7 @@ package dev.reprise.decide;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.StageSpec.Role;
 import dev.reprise.state.Attempt;
@@ -23,25 +24,34 @@ public final class Backlog {
   /**
    * What a pool needs.
    *
+   * @param job one that can say how the pool's workers are launched; empty for a session's minimum
    * @param workers how many it should have, counting those that it has; zero if it needs no more
    * @param blacklist the nodes on which a new one would be of no use
    */
-  public record Demand(String job, PoolSpec pool, int workers, Set<String> blacklist) {
+  public record Demand(JobSpec job, PoolSpec pool, int workers, Set<String> blacklist) {
     private Demand plus(Demand other) {
+      if (workers == 0 || other.workers == 0) {
+        return other.workers == 0 ? this : other;
+      }
       Set<String> shared = new TreeSet<>(blacklist);
       shared.retainAll(other.blacklist);
       return new Demand(job, pool, workers + other.workers, shared);
     }
 
-    private Demand withWorkers(int count) {
+    Demand withWorkers(int count) {
       return new Demand(job, pool, count, blacklist);
     }
   }
 
   private Backlog() {}
 
-  /** One entry for each pool of an unfinished job, naming the first job that has it. */
-  public static List<Demand> demand(State state) {
+  /** One entry for each pool of an unfinished job, within a session's minimum and maximum. */
+  public static List<Demand> demand(State state, Policy policy) {
+    Sharing sharing = policy.sharing();
+    return sharing == null ? demand(state) : Shares.bound(demand(state), state, sharing);
+  }
+
+  static List<Demand> demand(State state) {
     Map<String, Demand> waiting = new LinkedHashMap<>();
     for (Job job : state.activeJobs()) {
       int[] startable = startable(job);
@@ -64,10 +74,11 @@ public final class Backlog {
     return demand;
   }
 
-  private static Demand waitingIn(PoolSpec pool, Job job, int[] startable, State state) {
+  /** For the job alone, and without the workers that it has. */
+  static Demand waitingIn(PoolSpec pool, Job job, int[] startable, State state) {
     Demand tasks =
         new Demand(
-            job.id(), pool, waitingIn(pool.getName(), job, startable), Blacklist.of(job, state));
+            job.spec(), pool, waitingIn(pool.getName(), job, startable), Blacklist.of(job, state));
     List<Attempt> stragglers = new ArrayList<>();
     for (Stage stage : job.stages()) {
       if (stage.spec().getPool().equals(pool.getName())) {
@@ -87,7 +98,7 @@ public final class Backlog {
         tasks.workers()
             + stragglers.size()
             + (mayShun ? state.workers().pool(pool.getName()).free().size() : 0);
-    return new Demand(job.id(), pool, workers, mayShun ? shunned : tasks.blacklist());
+    return new Demand(job.spec(), pool, workers, mayShun ? shunned : tasks.blacklist());
   }
 
   private static int waitingIn(String pool, Job job, int[] startable) {

@@ -11,8 +11,9 @@ import dev.reprise.state.Worker;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
-/** Keeps a pool off the nodes on which its job, or each of its jobs, has failed too often. */
+/** Keeps a job off the nodes on which it has failed too often. */
 record Blacklist(Decision decision) {
   /** Empty where the cluster's size is unknown, since the job might be left with no node at all. */
   static Set<String> of(Job job, State state) {
@@ -40,23 +41,21 @@ record Blacklist(Decision decision) {
     }
   }
 
-  private boolean isUselessToAll(Worker worker) {
-    return decision.state().activeJobs().stream()
-        .filter(
-            job ->
-                !job.isFinished()
-                    && job.spec().getPoolsList().stream()
-                        .anyMatch(pool -> pool.getName().equals(worker.pool())))
-        .allMatch(job -> of(job, decision.state()).contains(worker.node()));
+  /** It is kept for another job of its pool only while this job has no use for its room. */
+  private boolean isInTheWay(Worker worker, Job job) {
+    return IntStream.of(Backlog.startable(job)).sum() > 0
+        || decision.state().activeJobs().stream()
+            .filter(other -> Backlog.needs(other, worker.pool()))
+            .allMatch(other -> of(other, decision.state()).contains(worker.node()));
   }
 
-  /** An attempt that is running on such a node is left to finish. */
+  /** Call it after placement. An attempt that is running on such a node is left to finish. */
   void retireWorkers() {
     for (Job job : decision.state().activeJobs()) {
       Set<String> nodes = of(job, decision.state());
       for (PoolSpec pool : nodes.isEmpty() ? List.<PoolSpec>of() : job.spec().getPoolsList()) {
         for (Worker worker : List.copyOf(decision.state().workers().pool(pool.getName()).free())) {
-          if (nodes.contains(worker.node()) && isUselessToAll(worker)) {
+          if (nodes.contains(worker.node()) && isInTheWay(worker, job)) {
             new WorkerRules(decision)
                 .retire(
                     worker.id(),

@@ -25,8 +25,9 @@ public final class Decider {
       for (Job job : state.activeJobs()) {
         jobs.advance(job);
       }
-      new Blacklist(decision).retireWorkers();
+      new Shares(decision).makeRoom();
       new Placement(decision).place();
+      new Blacklist(decision).retireWorkers();
       new WorkerRules(decision).dismissUnneeded();
     }
     return decision;
@@ -41,6 +42,8 @@ public final class Decider {
       case SUBMIT_JOB -> () -> jobs.submit(command.getSubmitJob());
       case KILL_JOB -> () -> jobs.kill(command.getKillJob());
       case RECORD_ARCHIVE -> () -> jobs.archive(command.getRecordArchive());
+      case RELEASE_JOB -> () -> jobs.release(command.getReleaseJob());
+      case FORGET_JOB -> () -> jobs.forget(command.getForgetJob());
       case RECORD_LAUNCH -> () -> workers.launched(command.getRecordLaunch());
       case ATTACH_WORKER -> () -> workers.attach(command.getAttachWorker());
       case WORKER_REPORT -> () -> new ReportRules(decision).read(command.getWorkerReport());

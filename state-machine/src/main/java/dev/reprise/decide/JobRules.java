@@ -4,6 +4,8 @@ import dev.reprise.proto.CleanupAbandoned;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobArchived;
 import dev.reprise.proto.JobFinished;
+import dev.reprise.proto.JobForgotten;
+import dev.reprise.proto.JobReleased;
 import dev.reprise.proto.JobReset;
 import dev.reprise.proto.JobResumed;
 import dev.reprise.proto.JobSpec;
@@ -101,6 +103,20 @@ record JobRules(Decision decision) {
                       .setJob(job.id())
                       .setFile(command.getFile())
                       .setError(command.getError())));
+    }
+  }
+
+  void release(String id) {
+    Job job = decision.state().job(id);
+    if (job != null && job.isArchived() && !job.isReleased()) {
+      decision.emit(Event.newBuilder().setJobReleased(JobReleased.newBuilder().setJob(id)));
+    }
+  }
+
+  void forget(String id) {
+    Job job = decision.state().job(id);
+    if (job != null && job.isReleased()) {
+      decision.emit(Event.newBuilder().setJobForgotten(JobForgotten.newBuilder().setJob(id)));
     }
   }
 

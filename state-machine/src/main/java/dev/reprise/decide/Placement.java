@@ -11,18 +11,26 @@ import dev.reprise.proto.JobStarted;
 import dev.reprise.proto.JobState;
 import dev.reprise.state.Attempt;
 import dev.reprise.state.Job;
+import dev.reprise.state.JobSpecs;
 import dev.reprise.state.NearbyTasks;
 import dev.reprise.state.Stage;
 import dev.reprise.state.Task;
 import dev.reprise.state.Worker;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts waiting work on free workers: older jobs first, then clean-ups, then earlier stages. Within
- * a stage, retries come first, and then the tasks whose input is nearest. Twins get what is left,
- * ahead only of consumers that would wait for their input.
+ * Puts waiting work on free workers: clean-ups first, then the job that is next in {@link
+ * Shares#ORDER}, and its earlier stages. Within a stage, retries come first, and then the tasks
+ * whose input is nearest. Twins get what is left, ahead only of consumers that would wait for their
+ * input.
  */
 record Placement(Decision decision) {
   /**
@@ -32,31 +40,36 @@ record Placement(Decision decision) {
   private static final int NUMBERS_PER_MASTER = 1_000;
 
   void place() {
-    for (Job job : decision.state().activeJobs()) {
+    Collection<Job> jobs = decision.state().activeJobs();
+    for (Job job : jobs) {
       for (AttemptId cleanup : List.copyOf(job.cleanups())) {
-        Worker worker = freeWorker(Backlog.poolOf(job, cleanup));
+        Worker worker = freeWorker(job, Backlog.poolOf(job, cleanup));
         if (worker != null) {
           decision.emit(started(cleanup, worker, Reason.CLEANUP));
         }
       }
-      startAll(job, false);
     }
-    for (Job job : decision.state().activeJobs()) {
-      job.stages().forEach(this::startTwins);
-    }
-    for (Job job : decision.state().activeJobs()) {
-      startAll(job, true);
-    }
+    startAll(false);
+    jobs.forEach(job -> job.stages().forEach(this::startTwins));
+    startAll(true);
   }
 
-  private void startAll(Job job, boolean evenToWait) {
-    while (startOne(job, evenToWait)) {
-      // Each start can unblock a later stage, so the backlog is read again.
+  /** One at a time: each start can unblock a later stage, and changes whose turn it is. */
+  private void startAll(boolean evenToWait) {
+    if (!decision.state().workers().hasFree()) {
+      return;
+    }
+    Queue<Job> turns = new PriorityQueue<>(Shares.ORDER);
+    turns.addAll(decision.state().activeJobs());
+    for (Job job = turns.poll(); job != null; job = turns.poll()) {
+      if (startOne(job, evenToWait)) {
+        turns.add(job);
+      }
     }
   }
 
   private void startTwins(Stage stage) {
-    if (freeWorker(stage.spec().getPool()) == null) {
+    if (stage.stragglers().isEmpty() || freeWorker(stage.job(), stage.spec().getPool()) == null) {
       return;
     }
     for (Attempt straggler : Twins.startable(stage)) {
@@ -74,7 +87,7 @@ record Placement(Decision decision) {
       Stage stage = job.stages().get(index);
       Worker worker =
           startable[index] > 0 && (evenToWait || !stage.lacksInput())
-              ? freeWorker(stage.spec().getPool())
+              ? freeWorker(job, stage.spec().getPool())
               : null;
       if (worker != null) {
         Task again = stage.firstReadyAgain();
@@ -93,7 +106,7 @@ record Placement(Decision decision) {
   private boolean startNearby(Stage stage, Locality locality) {
     NearbyTasks nearby = stage.nearby();
     if (nearby != null) {
-      for (Worker worker : decision.state().workers().pool(stage.spec().getPool()).free()) {
+      for (Worker worker : freeWorkers(stage.job(), stage.spec().getPool())) {
         Task task = nearby.find(worker.host(), locality);
         if (task != null) {
           start(task, worker);
@@ -143,8 +156,24 @@ record Placement(Decision decision) {
                 .setReason(reason));
   }
 
-  private @Nullable Worker freeWorker(String pool) {
-    Iterator<Worker> free = decision.state().workers().pool(pool).free().iterator();
+  private @Nullable Worker freeWorker(Job job, String pool) {
+    Iterator<Worker> free = freeWorkers(job, pool).iterator();
     return free.hasNext() ? free.next() : null;
+  }
+
+  /**
+   * In a shared pool the last one used comes first: it has the job's files, and the rest can go
+   * idle.
+   */
+  private Collection<Worker> freeWorkers(Job job, String pool) {
+    Collection<Worker> free = decision.state().workers().pool(pool).free();
+    Set<String> shunned = Blacklist.of(job, decision.state());
+    if (shunned.isEmpty() && !JobSpecs.isShared(pool)) {
+      return free;
+    }
+    List<Worker> usable = new ArrayList<>(free);
+    usable.removeIf(worker -> shunned.contains(worker.node()));
+    Collections.reverse(usable);
+    return usable;
   }
 }

@@ -1,5 +1,7 @@
 package dev.reprise.decide;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * The master's patience, in milliseconds of active time. It shapes new events, never old ones.
  *
@@ -12,6 +14,7 @@ package dev.reprise.decide;
  * @param workerIdle how long a worker is kept without work
  * @param lease how long a commit grant lasts unless it is renewed
  * @param starvation how long consumers may hold every worker while a producer waits for one
+ * @param sharing null unless the master is a session
  */
 public record Policy(
     long progressWindow,
@@ -22,10 +25,10 @@ public record Policy(
     long workerExit,
     long workerIdle,
     long lease,
-    long starvation) {
-
+    long starvation,
+    @Nullable Sharing sharing) {
   public static final Policy DEFAULT =
-      new Policy(500, 10_000, 3_000, 600_000, 60_000, 10_000, 3_000, 180_000, 5_000);
+      new Policy(500, 10_000, 3_000, 600_000, 60_000, 10_000, 3_000, 180_000, 5_000, null);
 
   public Policy withPatience(long workerAbsence, long lease) {
     return new Policy(
@@ -37,6 +40,30 @@ public record Policy(
         workerExit,
         workerIdle,
         lease,
-        starvation);
+        starvation,
+        sharing);
+  }
+
+  public Policy withSharing(Sharing sharing, long workerIdle) {
+    return new Policy(
+        progressWindow,
+        countersWindow,
+        stall,
+        workerStart,
+        workerAbsence,
+        workerExit,
+        workerIdle,
+        lease,
+        starvation,
+        sharing);
+  }
+
+  /** With the latest of what {@link Sharing#room} says. */
+  public Policy withRoom(int room) {
+    return sharing == null || sharing.room() == room
+        ? this
+        : withSharing(
+            new Sharing(sharing.warmPool(), sharing.minimum(), sharing.maximum(), room),
+            workerIdle);
   }
 }

@@ -43,7 +43,9 @@ record Timeouts(Decision decision) {
       if (elapsed >= policy.workerAbsence()) {
         rules.abandon(worker, "was not heard from for " + seconds(elapsed), true);
       }
-    } else if (worker.attempts().isEmpty() && elapsed >= policy.workerIdle()) {
+    } else if (worker.attempts().isEmpty()
+        && elapsed >= policy.workerIdle()
+        && !new Shares(decision).keepsWarm(worker)) {
       rules.retire(worker.id(), "it has been idle for " + seconds(elapsed));
     }
   }

@@ -134,7 +134,9 @@ public record Twins(Decision decision) {
     Collection<Worker> free = state.workers().pool(straggler.stage().spec().getPool()).free();
     Set<String> suspect =
         straggler.stage().stragglers().stream().map(Attempt::node).collect(Collectors.toSet());
+    Set<String> shunned = Blacklist.of(straggler.stage().job(), state);
     return free.stream()
+        .filter(worker -> !shunned.contains(worker.node()))
         .filter(
             worker ->
                 !worker.id().equals(straggler.worker())

@@ -22,6 +22,10 @@ record Waits(Decision decision) {
     String reason = starved != null ? "a worker for " + starved.name() : blockingLease(job);
     if (!reason.equals(job.waitingFor())) {
       record(job, reason);
+    } else if (starved != null
+        && isOverdue(job)
+        && new Shares(decision).retireAnotherPools(starved)) {
+      record(job, reason);
     } else if (starved != null && isOverdue(job)) {
       running.stream()
           .filter(attempt -> !attempt.holdsGrant())

@@ -16,6 +16,7 @@ import dev.reprise.proto.WorkerLost;
 import dev.reprise.proto.WorkerRetired;
 import dev.reprise.state.Attempt;
 import dev.reprise.state.Job;
+import dev.reprise.state.JobSpecs;
 import dev.reprise.state.Worker;
 import dev.reprise.state.Workers;
 import java.util.List;
@@ -121,6 +122,7 @@ record WorkerRules(Decision decision) {
     for (String name : workers.poolNames()) {
       Workers.Pool pool = workers.pool(name);
       if (name.isEmpty()
+          || (decision.policy().sharing() != null && JobSpecs.isShared(name))
           || (pool.free().isEmpty() && pool.starting().isEmpty())
           || decision.state().activeJobs().stream().anyMatch(job -> Backlog.needs(job, name))) {
         continue;

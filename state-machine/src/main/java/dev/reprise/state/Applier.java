@@ -43,6 +43,8 @@ final class Applier {
       case CLEANUP_ABANDONED -> () -> jobs.apply(event.getCleanupAbandoned());
       case JOB_FINISHED -> () -> jobs.apply(event.getJobFinished());
       case JOB_ARCHIVED -> () -> jobs.apply(event.getJobArchived());
+      case JOB_RELEASED -> () -> jobs.apply(event.getJobReleased());
+      case JOB_FORGOTTEN -> () -> jobs.apply(event.getJobForgotten());
       case COUNTERS_DECLARED -> () -> jobs.apply(event.getCountersDeclared());
       case STAGE_OPENED -> () -> jobs.apply(event.getStageOpened());
       case TASK_SUCCEEDED -> () -> jobs.apply(event.getTaskSucceeded());

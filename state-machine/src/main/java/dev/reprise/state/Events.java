@@ -22,6 +22,8 @@ public final class Events {
       case CLEANUP_ABANDONED -> event.getCleanupAbandoned().getJob();
       case JOB_FINISHED -> event.getJobFinished().getJob();
       case JOB_ARCHIVED -> event.getJobArchived().getJob();
+      case JOB_RELEASED -> event.getJobReleased().getJob();
+      case JOB_FORGOTTEN -> event.getJobForgotten().getJob();
       case COUNTERS_DECLARED -> event.getCountersDeclared().getJob();
       case STAGE_OPENED -> event.getStageOpened().getJob();
       case TASK_SUCCEEDED -> event.getTaskSucceeded().getAttempt().getJob();
@@ -79,6 +81,13 @@ public final class Events {
       case WORKER_LOST -> event.getWorkerLost().getWorker();
       default -> "";
     };
+  }
+
+  /** The pool that a worker's launch or attachment names; empty for any other event. */
+  public static String poolOf(Event event) {
+    return event.hasWorkerLaunched()
+        ? event.getWorkerLaunched().getPool()
+        : event.getWorkerAttached().getPool();
   }
 
   /** Names an attempt for people, as in "map 3 attempt 0". */

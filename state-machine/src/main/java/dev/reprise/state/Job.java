@@ -37,6 +37,7 @@ public final class Job {
   long waitingSince;
   boolean cleanupAbandoned;
   boolean archived;
+  boolean released;
 
   Job(JobSpec spec, boolean archived) {
     this.spec = spec;
@@ -80,6 +81,11 @@ public final class Job {
 
   public boolean isArchived() {
     return archived;
+  }
+
+  /** Whether a session has cleaned up after it. */
+  public boolean isReleased() {
+    return released;
   }
 
   public long submitPosition() {

@@ -7,6 +7,8 @@ import dev.reprise.proto.CleanupAbandoned;
 import dev.reprise.proto.CountersDeclared;
 import dev.reprise.proto.JobArchived;
 import dev.reprise.proto.JobFinished;
+import dev.reprise.proto.JobForgotten;
+import dev.reprise.proto.JobReleased;
 import dev.reprise.proto.JobReset;
 import dev.reprise.proto.JobResumed;
 import dev.reprise.proto.JobStarted;
@@ -29,6 +31,7 @@ record JobApplier(State state) {
     JobSpecs.findFault(event.getSpec()).ifPresent(fault -> check(false, fault));
     Job job = new Job(event.getSpec(), false);
     job.submitPosition = state.position;
+    state.lastSubmission = state.position;
     job.masterPosition = state.masterPosition;
     job.submitTime = state.time;
     state.jobs.put(job.id(), job);
@@ -105,6 +108,19 @@ record JobApplier(State state) {
     job.archive();
     state.activeJobs.remove(job);
     job.spec.getPoolsList().forEach(pool -> state.workers.failedStarts.remove(pool.getName()));
+  }
+
+  void apply(JobReleased event) {
+    Job job = known(state.job(event.getJob()), event.getJob());
+    check(job.archived, "the job has not been archived");
+    job.released = true;
+    job.spec = job.spec.toBuilder().clearPayload().clearFiles().build();
+  }
+
+  void apply(JobForgotten event) {
+    check(
+        known(state.job(event.getJob()), event.getJob()).released, "the job has not been released");
+    state.jobs.remove(event.getJob());
   }
 
   void apply(CountersDeclared event) {

@@ -19,11 +19,24 @@ public final class JobSpecs {
   public static final int MAX_BYTES = 64 << 20;
   public static final int MAX_STAGES = 1_000;
   public static final int MAX_TASKS = 5_000_000;
+  public static final String SHARED_POOL_PREFIX = "shared-";
 
   /** Ids become file names. */
   private static final Pattern ID = Pattern.compile("[A-Za-z0-9][A-Za-z0-9_.-]{0,127}");
 
   private JobSpecs() {}
+
+  /** Whether a session keeps the pool's workers when no job needs them. */
+  public static boolean isShared(String pool) {
+    return pool.startsWith(SHARED_POOL_PREFIX);
+  }
+
+  /** Says what is wrong with a job's id, if anything is. */
+  public static Optional<String> findFaultOfId(String id) {
+    return ID.matcher(id).matches()
+        ? Optional.empty()
+        : Optional.of("a job's id is 1 to 128 letters, digits, dots, dashes and underscores");
+  }
 
   /** Where the task's input lies; empty if anywhere will do. */
   public static List<Host> hostsOf(JobSpec job, StageSpec stage, int task) {
@@ -34,11 +47,15 @@ public final class JobSpecs {
 
   /** Says what is wrong with the job, if anything is. */
   public static Optional<String> findFault(JobSpec job) {
-    if (!ID.matcher(job.getId()).matches()) {
-      return Optional.of("a job's id is 1 to 128 letters, digits, dots, dashes and underscores");
-    }
-    long tasks =
-        job.getStagesList().stream().mapToLong(s -> Integer.toUnsignedLong(s.getTasks())).sum();
+    return findFaultOfId(job.getId()).or(() -> findFaultOfGraph(job));
+  }
+
+  public static long tasksOf(JobSpec job) {
+    return job.getStagesList().stream().mapToLong(s -> Integer.toUnsignedLong(s.getTasks())).sum();
+  }
+
+  private static Optional<String> findFaultOfGraph(JobSpec job) {
+    long tasks = tasksOf(job);
     if (tasks > MAX_TASKS) {
       return Optional.of("the job has " + tasks + " tasks; the limit is " + MAX_TASKS);
     }

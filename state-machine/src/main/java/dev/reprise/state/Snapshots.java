@@ -84,6 +84,7 @@ public final class Snapshots {
             .setWaitingSinceActive(job.waitingSince)
             .setCleanupAbandoned(job.cleanupAbandoned)
             .setArchived(job.archived)
+            .setReleased(job.released)
             .putAllFailuresByNode(job.failuresByNode)
             .addAllCounterNames(job.counterNames)
             .addAllCleanups(job.cleanups);
@@ -98,10 +99,12 @@ public final class Snapshots {
     job.verdict = snapshot.getVerdict();
     job.reason = snapshot.getReason();
     job.submitPosition = snapshot.getSubmitPosition();
+    state.lastSubmission = job.submitPosition;
     job.masterPosition = snapshot.getMasterPosition();
     job.submitTime = snapshot.getSubmitTime();
     job.finishTime = snapshot.getFinishTime();
     job.resumes = snapshot.getResumes();
+    job.released = snapshot.getReleased();
     job.waitingFor = snapshot.getWaitingFor();
     job.waitingSince = snapshot.getWaitingSinceActive();
     job.cleanupAbandoned = snapshot.getCleanupAbandoned();

@@ -20,6 +20,7 @@ public final class State {
   long pausedMillis;
   long lastTick;
   long masterPosition;
+  long lastSubmission;
   int clusterNodes;
 
   /**
@@ -67,6 +68,11 @@ public final class State {
   /** The jobs that are not yet archived, in order of submission. */
   public Collection<Job> activeJobs() {
     return Collections.unmodifiableCollection(activeJobs);
+  }
+
+  /** The position of the latest submission, or of an earlier one if that job has been forgotten. */
+  public long lastSubmission() {
+    return lastSubmission;
   }
 
   /** The attempt, until it has succeeded or stopped. */

@@ -20,6 +20,7 @@ public final class Workers {
     private final Set<Worker> free = new LinkedHashSet<>();
     private final Set<Worker> starting = new LinkedHashSet<>();
     private final Set<Worker> taken = new LinkedHashSet<>();
+    private final Set<Worker> retired = new LinkedHashSet<>();
 
     public int size() {
       return members.size();
@@ -32,6 +33,11 @@ public final class Workers {
 
     public Collection<Worker> starting() {
       return Collections.unmodifiableCollection(starting);
+    }
+
+    /** How many are not retired. */
+    public int usableCount() {
+      return members.size() - retired.size();
     }
 
     /** How many are busy or retired. */
@@ -60,6 +66,15 @@ public final class Workers {
     return pools.getOrDefault(name, EMPTY);
   }
 
+  public boolean hasFree() {
+    for (Pool pool : pools.values()) {
+      if (!pool.free.isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Of the pools that have workers. */
   public List<String> poolNames() {
     return List.copyOf(pools.keySet());
@@ -76,6 +91,7 @@ public final class Workers {
     Pool pool = pools.computeIfAbsent(worker.pool, name -> new Pool());
     pool.members.add(worker);
     include(pool.free, worker, worker.hasFreeSlot());
+    include(pool.retired, worker, worker.retired);
     include(pool.starting, worker, worker.isStarting());
     include(pool.taken, worker, worker.retired || !worker.attempts.isEmpty());
   }
@@ -83,7 +99,8 @@ public final class Workers {
   void remove(Worker worker) {
     byId.remove(worker.id());
     Pool pool = requireNonNull(pools.get(worker.pool));
-    List.of(pool.members, pool.free, pool.starting, pool.taken).forEach(set -> set.remove(worker));
+    List.of(pool.members, pool.free, pool.starting, pool.taken, pool.retired)
+        .forEach(set -> set.remove(worker));
     if (pool.members.isEmpty()) {
       pools.remove(worker.pool);
     }

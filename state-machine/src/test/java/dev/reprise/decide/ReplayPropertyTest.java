@@ -23,6 +23,7 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.Failure;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.KillJob;
+import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.ProposeTwins;
 import dev.reprise.proto.RecordArchive;
 import dev.reprise.proto.RecordExit;
@@ -50,7 +51,7 @@ import org.junit.jupiter.api.Test;
 /** Random commands, many of them senseless, stale or repeated, against the real rules. */
 class ReplayPropertyTest {
   private static final Policy HASTY =
-      new Policy(500, 1_000, 3_000, 9_000, 9_000, 3_000, 3_000, 6_000, 2_000);
+      new Policy(500, 1_000, 3_000, 9_000, 9_000, 3_000, 3_000, 6_000, 2_000, null);
 
   @Test
   void replayedStateEqualsLiveStateAfterEveryEvent() {
@@ -80,12 +81,16 @@ class ReplayPropertyTest {
 
     void play() {
       long now = 0;
+      Policy policy =
+          random.nextBoolean()
+              ? HASTY
+              : HASTY.withSharing(new Sharing(PoolSpec.getDefaultInstance(), 1, 3, 2), 3_000);
       for (int step = 0; step < 200; step++) {
         // The wall clock may run backwards; event time may not.
         now += random.nextInt(-200, 900);
         Command command = nextCommand().build();
         for (int copies = random.nextInt(4) == 0 ? 2 : 1; copies > 0; copies--) {
-          Decider.decide(live, command, HASTY, now, this::compare);
+          Decider.decide(live, command, policy, now, this::compare);
           assertThat(Snapshots.take(live))
               .as("nothing but events changes the state")
               .isEqualTo(before);
@@ -166,6 +171,8 @@ class ReplayPropertyTest {
                     .setFails(random.nextBoolean()));
         case 104, 105, 106, 107, 108, 109, 110, 111, 112, 113, 114, 115 ->
             command.setProposeTwins(nextProposal());
+        case 116, 117, 118 -> command.setReleaseJob(job);
+        case 119, 120, 121 -> command.setForgetJob(job);
         default -> command.setWorkerReport(report(worker));
       };
     }

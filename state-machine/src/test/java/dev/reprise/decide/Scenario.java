@@ -48,6 +48,7 @@ final class Scenario {
 
   final State state = new State();
   private final List<String> lines = new ArrayList<>();
+  private Policy policy = POLICY;
   private Decision last;
   private long now = 1_000_000;
 
@@ -60,6 +61,23 @@ final class Scenario {
     settings.accept(job);
     restartMaster();
     when(Command.newBuilder().setSubmitJob(job));
+  }
+
+  private Scenario(Policy policy) {
+    under(policy).restartMaster();
+  }
+
+  static Scenario withoutJob() {
+    return new Scenario(POLICY);
+  }
+
+  Scenario under(Policy next) {
+    policy = next;
+    return this;
+  }
+
+  Policy policy() {
+    return policy;
   }
 
   static StageSpec.Builder speculating(StageSpec.Builder stage) {
@@ -95,7 +113,7 @@ final class Scenario {
   }
 
   Scenario when(Command.Builder command) {
-    last = Decider.decide(state, command.build(), POLICY, now);
+    last = Decider.decide(state, command.build(), policy, now);
     last.events().stream()
         .map(Scenario::lineOf)
         .filter(line -> !line.isEmpty())
@@ -171,21 +189,24 @@ final class Scenario {
   }
 
   Scenario workerOn(String worker, String node) {
-    return attach(WorkerReport.newBuilder().setWorker(worker), node);
+    return attach(WorkerReport.newBuilder().setWorker(worker), node, POOL);
+  }
+
+  Scenario workerIn(String worker, String pool) {
+    return attach(WorkerReport.newBuilder().setWorker(worker), worker, pool);
   }
 
   Scenario attach(WorkerReport.Builder report) {
-    return attach(report, report.getWorker());
+    return attach(report, report.getWorker(), POOL);
   }
 
-  private Scenario attach(WorkerReport.Builder report, String node) {
-
+  private Scenario attach(WorkerReport.Builder report, String node, String pool) {
     return when(
         Command.newBuilder()
             .setAttachWorker(
                 AttachWorker.newBuilder()
                     .setNode(node)
-                    .setPool(POOL)
+                    .setPool(pool)
                     .setSlots(1)
                     .setReport(report)));
   }

@@ -124,7 +124,7 @@ public final class ApplicationMaster {
       return;
     }
 
-    Endpoint endpoint = new Endpoint(host, bindHost, application.ports(), protectsCalls());
+    Endpoint endpoint = new Endpoint(host, bindHost, application.ports(), protectsCalls(), null, 0);
     try {
       runJob(application, policy, endpoint, registration, listening);
     } catch (HistoryException e) {

@@ -159,7 +159,7 @@ public final class ApplicationWatcher implements AutoCloseable {
       line = call;
       reached = call != null;
       if (call != null && !closed) {
-        call.follow(replica);
+        call.follow(replica, false);
       }
     } catch (IOException e) {
       LOG.debug("No master of {} is in reach", application, e);

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.security.PrivilegedExceptionAction;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -79,7 +80,15 @@ public final class YarnWorker {
         identity,
         credentials.getSecretKey(secretAlias()),
         new Locator(first, arguments.get(4)),
-        Duration.ofMillis(Long.parseLong(arguments.get(5))));
+        Duration.ofMillis(Long.parseLong(arguments.get(5))),
+        nodeFolder());
+  }
+
+  /** The application's folders come in any order, and all its workers here must choose the same. */
+  private static java.nio.file.Path nodeFolder() {
+    return java.nio.file.Path.of(
+        Collections.min(List.of(Commands.fromEnvironment(Environment.LOCAL_DIRS).split(",", -1))),
+        "reprise");
   }
 
   /** Tries the master that launched the worker, and opens the file system only after that. */

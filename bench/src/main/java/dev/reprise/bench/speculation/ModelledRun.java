@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
 import dev.reprise.decide.Backlog;
+import dev.reprise.decide.Policy;
 import dev.reprise.events.speculation.Speculation;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptReport;
@@ -108,7 +109,7 @@ final class ModelledRun {
       while (!proposals.isEmpty()) {
         master.decide(Command.newBuilder().setProposeTwins(proposals.remove()));
       }
-      Backlog.demand(master.state).forEach(this::launch);
+      Backlog.demand(master.state, Policy.DEFAULT).forEach(this::launch);
     }
     return new Outcome(
         master.job().finishTime() / (double) SECOND, wastedMillis / (double) SECOND, twins);

@@ -34,6 +34,7 @@ public final class LocalWorker {
         identity,
         Rendezvous.readSecret(state.journal()),
         locator,
-        Duration.ofMillis(Long.parseLong(args[0])));
+        Duration.ofMillis(Long.parseLong(args[0])),
+        state.node());
   }
 }

@@ -137,6 +137,11 @@ public final class LocalWorkers implements ResourceProvider {
         });
   }
 
+  @Override
+  public int room() {
+    return capacity;
+  }
+
   private void launch(Backlog.Demand demand) {
     String pool = demand.pool().getName();
     String id = "worker-" + master().address().epoch() + "-" + ++launches;

@@ -32,6 +32,11 @@ public record StateFolder(Path root) {
     return root.resolve("workers");
   }
 
+  /** Holds what the workers keep for jobs. */
+  public Path node() {
+    return root.resolve("node");
+  }
+
   public Path logs() {
     return root.resolve("logs");
   }

@@ -25,7 +25,7 @@ import reactor.core.scheduler.Schedulers;
  */
 final class EventFeed implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EventFeed.class);
-  private static final int RECENT_EVENTS = 16_384;
+  private static final int RECENT_EVENTS = 4_096;
 
   private final Journal journal;
   private final EventStream stream;
@@ -56,6 +56,10 @@ final class EventFeed implements AutoCloseable {
       LOG.warn("Going on without the local store in {}: {}", folder, e.toString());
       return false;
     }
+  }
+
+  Scheduler readers() {
+    return readers;
   }
 
   void publish(List<Event> events) {

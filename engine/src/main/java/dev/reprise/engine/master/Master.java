@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.decide.Backlog;
 import dev.reprise.decide.Policy;
+import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.wire.Wire;
@@ -54,23 +55,40 @@ public final class Master implements AutoCloseable {
       Folder journal, Path store, Endpoint endpoint, StartMaster whereabouts, Folders histories) {}
 
   private final Services services;
+  private final Site site;
+  private final Rendezvous.Address address;
   private final MasterLoop loop;
   private final EventFeed feed;
+  private final JobEvents jobEvents;
   private final List<String> recoveredJobs;
 
-  private Master(Services services, MasterLoop loop, EventFeed feed, List<String> recoveredJobs) {
+  private Master(
+      Services services,
+      Site site,
+      Rendezvous.Address address,
+      JobEvents jobEvents,
+      List<String> recoveredJobs) {
     this.services = services;
-    this.loop = loop;
-    this.feed = feed;
+    this.site = site;
+    this.address = address;
+    this.loop = jobEvents.loop();
+    this.feed = jobEvents.feed();
+    this.jobEvents = jobEvents;
     this.recoveredJobs = recoveredJobs;
   }
 
-  /** Recovers or initialises, and starts the services in order. Closing it closes the provider. */
+  /** A master that takes its jobs from this process alone. */
   public static Master start(Site site, Policy policy, ResourceProvider resources)
+      throws IOException {
+    return start(site, policy, resources, Desk.NONE);
+  }
+
+  /** Recovers or initialises, and starts the services in order. Closing it closes the provider. */
+  public static Master start(Site site, Policy policy, ResourceProvider resources, Desk desk)
       throws IOException {
     Services services = new Services();
     try {
-      return start(site, policy, resources, services);
+      return start(site, policy, resources, desk, services);
     } catch (IOException | RuntimeException e) {
       services.close();
       throw e;
@@ -78,7 +96,8 @@ public final class Master implements AutoCloseable {
   }
 
   private static Master start(
-      Site site, Policy policy, ResourceProvider resources, Services services) throws IOException {
+      Site site, Policy policy, ResourceProvider resources, Desk desk, Services services)
+      throws IOException {
     Future<MasterServer> binding =
         Services.inBackground("bind", () -> new MasterServer(site.endpoint()));
     services.onClose(() -> Services.await(binding).close());
@@ -93,7 +112,10 @@ public final class Master implements AutoCloseable {
     services.add(resources);
     Wiring wiring =
         new Wiring(
-            resources, feed, new Archiver(feed, site.histories()), services.thread("archiver"));
+            resources,
+            feed,
+            new Archiver(feed, new Prologues(), site.histories()),
+            services.thread("archiver"));
     Executor speculator = services.thread("speculator");
     Executor writer = services.thread("journal");
     ScheduledExecutorService decider = services.thread("decider");
@@ -109,9 +131,9 @@ public final class Master implements AutoCloseable {
     wiring.loop = loop;
 
     MasterServer server = Services.await(binding);
-    server.open(secret, journal.epoch(), loop, feed);
-    Rendezvous.Address address =
-        new Rendezvous.Address(journal.epoch(), site.endpoint().host(), server.port());
+    JobEvents jobEvents = new JobEvents(loop, feed, site.histories(), feed.readers());
+    server.open(secret, journal.epoch(), loop, jobEvents, desk);
+    Rendezvous.Address address = site.endpoint().address(journal.epoch(), server.port());
     resources.start(new ResourceProvider.Context(address, workers, loop::post));
     loop.start();
     CompletableFuture<Void> fed = loop.ended().whenComplete((none, failure) -> feed.end(failure));
@@ -124,7 +146,7 @@ public final class Master implements AutoCloseable {
     long beat = Wire.BEAT.toMillis();
     Future<?> ticks = decider.scheduleWithFixedDelay(loop::tick, beat, beat, TimeUnit.MILLISECONDS);
     services.onClose(() -> ticks.cancel(false));
-    return new Master(services, loop, feed, jobs);
+    return new Master(services, site, address, jobEvents, jobs);
   }
 
   /** Wall-clock time that no adjustment of the system's clock can move, since leases rest on it. */
@@ -132,6 +154,29 @@ public final class Master implements AutoCloseable {
     long startMillis = Math.max(earliest, System.currentTimeMillis());
     long startNanos = System.nanoTime();
     return () -> startMillis + TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos);
+  }
+
+  public Site site() {
+    return site;
+  }
+
+  public Rendezvous.Address address() {
+    return address;
+  }
+
+  /** Completes when the master has been closed, and fails when it has lost its journal. */
+  public CompletableFuture<Void> ended() {
+    return loop.ended();
+  }
+
+  /** Whether no later master has announced itself. */
+  public boolean isNewest() throws IOException {
+    return address.equals(Rendezvous.find(site.journal()));
+  }
+
+  /** Yields the reason for a refusal, or the empty string, once the answer is durable. */
+  public CompletableFuture<String> ask(Command.Builder command) {
+    return loop.ask(command.build());
   }
 
   /** The jobs that an earlier master left unfinished or unarchived. */
@@ -145,30 +190,40 @@ public final class Master implements AutoCloseable {
    * @throws IOException if it is refused, or the master has stopped
    */
   public void submit(JobSpec job) throws IOException {
-    String refusal = Services.await(loop.ask(Command.newBuilder().setSubmitJob(job).build()));
+    String refusal = Services.await(ask(Command.newBuilder().setSubmitJob(job)));
     if (!refusal.isEmpty()) {
-      throw new IOException(job.getId() + " was refused: " + refusal);
+      throw new RefusedException(job.getId() + " was refused: " + refusal);
     }
   }
 
   /** Returns when the kill is durable, with the empty string; or with why it is too late. */
   public String kill(KillJob request) throws IOException {
-    return Services.await(loop.ask(Command.newBuilder().setKillJob(request).build()));
+    return Services.await(ask(Command.newBuilder().setKillJob(request)));
   }
 
   /** Likewise for one attempt. */
   public String stop(StopAttempt request) throws IOException {
-    return Services.await(loop.ask(Command.newBuilder().setStopAttempt(request).build()));
+    return Services.await(ask(Command.newBuilder().setStopAttempt(request)));
   }
 
-  /** Every event of the journal, from its first, until the master stops. */
-  public Flux<Event> events() {
-    return feed.after(0);
+  /** Every event after the position, until the master stops. */
+  public Flux<Event> eventsAfter(long position) {
+    return feed.after(position);
   }
 
-  /** A job's events, from its first to its last. Fails if the master loses its journal. */
-  public Flux<Event> events(String job) {
-    return feed.ofJob(job, 0);
+  /**
+   * A job's events after the position, up to its archiving. Fails if the master loses its journal.
+   */
+  public Flux<Event> events(String job, long after) {
+    return jobEvents.follow(job, after, event -> event, Mono.empty());
+  }
+
+  /**
+   * An archived job's events, with those of its masters and workers if its own history has been
+   * written.
+   */
+  public Flux<Event> history(String job) {
+    return jobEvents.history(job);
   }
 
   /** Reads the state on the deciding thread, so the reader must be quick and keep none of it. */
@@ -218,12 +273,18 @@ public final class Master implements AutoCloseable {
     }
 
     @Override
+    public int room() {
+      return resources.room();
+    }
+
+    @Override
     public void archive(MasterLoop.FinishedJob job) {
       archiverThread.execute(() -> requireNonNull(loop).post(archiver.archive(job)));
     }
 
     @Override
     public void publish(List<Event> events) {
+      events.forEach(archiver.prologues()::note);
       feed.publish(events);
     }
   }

@@ -36,13 +36,14 @@ import org.jspecify.annotations.Nullable;
 /** Turns each command into a step: its events, and the effects that the new state calls for. */
 final class MasterCore {
   private final State state;
-  private final Policy policy;
+
   private final MasterLoop.Effects effects;
   private final Consumer<Event> applied;
   private final int snapshotInterval;
   private final Map<String, WorkerSession> sessions = new HashMap<>();
   private final Set<String> archiving = new HashSet<>();
   private List<Backlog.Demand> demand = List.of();
+  private Policy policy;
   private long snapshotPosition;
 
   MasterCore(
@@ -70,6 +71,7 @@ final class MasterCore {
     if (line != null && !admit(command, line, todo)) {
       return new Step(List.of(), false, null, todo);
     }
+    policy = policy.withRoom(effects.room());
     Decision decision = Decider.decide(state, command, policy, now, applied);
     Set<String> workers = new LinkedHashSet<>(decision.touchedWorkers());
     WorkerReport report = reportIn(command);
@@ -118,7 +120,10 @@ final class MasterCore {
     return isCurrent && !isStale;
   }
 
-  /** Consumers hear of their producers' outcomes, and each tick renews the leases. */
+  /**
+   * Consumers hear of their producers' outcomes, all hear of a job's end, and each tick renews the
+   * leases.
+   */
   private void addAffected(Event event, Set<String> workers) {
     switch (event.getKindCase()) {
       case TASK_SUCCEEDED ->
@@ -126,6 +131,10 @@ final class MasterCore {
       case TASK_FAILED -> addConsumers(task(event.getTaskFailed().getTask()), workers);
       case TASK_REOPENED -> addConsumers(task(event.getTaskReopened().getTask()), workers);
       case TASK_RESTORED -> addConsumers(task(event.getTaskRestored().getTask()), workers);
+      case JOB_FINISHED -> {
+        sessions.values().forEach(WorkerSession::jobEnded);
+        workers.addAll(sessions.keySet());
+      }
       case TICKED ->
           state.activeJobs().stream()
               .flatMap(job -> job.attempts().stream())
@@ -179,7 +188,7 @@ final class MasterCore {
     events.stream()
         .filter(Event::hasWorkerLost)
         .forEach(event -> released.add(event.getWorkerLost().getWorker()));
-    List<Backlog.Demand> wanted = events.isEmpty() ? demand : Backlog.demand(state);
+    List<Backlog.Demand> wanted = events.isEmpty() ? demand : Backlog.demand(state, policy);
     if (!released.isEmpty() || !wanted.equals(demand)) {
       demand = wanted;
       todo.add(() -> effects.provide(List.copyOf(released), wanted));

@@ -43,6 +43,11 @@ public final class MasterLoop {
     /** See {@link ResourceProvider#attached}. */
     default void attached(String worker) {}
 
+    /** See {@link ResourceProvider#room}. Called on the deciding thread. */
+    default int room() {
+      return Integer.MAX_VALUE;
+    }
+
     /** Writes the job's own history, then posts a RecordArchive. */
     void archive(FinishedJob job);
 

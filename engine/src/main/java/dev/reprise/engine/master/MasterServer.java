@@ -2,25 +2,25 @@ package dev.reprise.engine.master;
 
 import dev.reprise.engine.wire.Handshake;
 import dev.reprise.engine.wire.Line;
+import dev.reprise.engine.wire.Tls;
 import dev.reprise.proto.Command;
 import dev.reprise.proto.DetachWorker;
-import dev.reprise.proto.Event;
 import dev.reprise.proto.Follow;
 import dev.reprise.proto.FromMaster;
 import dev.reprise.proto.Ping;
 import dev.reprise.proto.Reply;
 import dev.reprise.proto.ToMaster;
-import dev.reprise.state.State;
 import io.netty.channel.ChannelOption;
+import io.netty.handler.ssl.SslContext;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ProtocolException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.netty.ChannelBindException;
 import reactor.netty.Connection;
@@ -33,7 +33,7 @@ import reactor.netty.tcp.TcpServer;
  */
 final class MasterServer implements AutoCloseable {
   private record Service(
-      Supplier<Handshake<ToMaster>> handshakes, MasterLoop loop, EventFeed feed) {}
+      Supplier<Handshake<ToMaster>> handshakes, MasterLoop loop, JobEvents events, Desk desk) {}
 
   private final LoopResources threads = LoopResources.create("reprise-master-io", 1, true);
 
@@ -46,7 +46,7 @@ final class MasterServer implements AutoCloseable {
     encrypts = endpoint.encrypts();
     server =
         bind(
-            TcpServer.create()
+            secured(TcpServer.create(), endpoint.tls())
                 .host(endpoint.bindHost())
                 .runOn(threads, false)
                 .childOption(ChannelOption.TCP_NODELAY, true)
@@ -55,6 +55,14 @@ final class MasterServer implements AutoCloseable {
                         Mono.<Connection>create(sink -> in.withConnection(sink::success))
                             .flatMap(this::serve)),
             endpoint);
+  }
+
+  private static TcpServer secured(TcpServer server, @Nullable Tls tls) throws IOException {
+    if (tls == null) {
+      return server;
+    }
+    SslContext context = tls.forServer();
+    return server.secure(spec -> spec.sslContext(context));
   }
 
   private static DisposableServer bind(TcpServer unbound, Endpoint endpoint) throws IOException {
@@ -75,8 +83,9 @@ final class MasterServer implements AutoCloseable {
     return server.port();
   }
 
-  void open(byte[] secret, long epoch, MasterLoop loop, EventFeed feed) {
-    service = new Service(() -> new Handshake.Accepting(secret, epoch, encrypts), loop, feed);
+  void open(byte[] secret, long epoch, MasterLoop loop, JobEvents events, Desk desk) {
+    service =
+        new Service(() -> new Handshake.Accepting(secret, epoch, encrypts), loop, events, desk);
   }
 
   private Mono<Void> serve(Connection connection) {
@@ -104,6 +113,7 @@ final class MasterServer implements AutoCloseable {
     private final Line<ToMaster> line;
     private final Service service;
     private volatile String worker = "";
+    private volatile Desk.@Nullable Visit visit;
 
     Caller(Line<ToMaster> line, Service service) {
       this.line = line;
@@ -121,10 +131,21 @@ final class MasterServer implements AutoCloseable {
         case KILL -> ask(Command.newBuilder().setKillJob(message.getKill()));
         case STOP_ATTEMPT -> ask(Command.newBuilder().setStopAttempt(message.getStopAttempt()));
 
+        case SUBMIT, PUT_BLOB, GET_BLOB, NEW_JOB_ID, LIST_JOBS, SHUT_DOWN ->
+            visit().handle(message);
         case PING -> Mono.empty();
         case NONCE, PROOF, KIND_NOT_SET ->
             Mono.error(new ProtocolException("unexpected message " + message.getKindCase()));
       };
+    }
+
+    private Desk.Visit visit() {
+      Desk.Visit open = visit;
+      if (open == null) {
+        open = service.desk().open(line);
+        visit = open;
+      }
+      return open;
     }
 
     private Mono<Void> ask(Command.Builder command) {
@@ -144,26 +165,18 @@ final class MasterServer implements AutoCloseable {
 
     private void follow(Follow request) {
       line.stream(
-          Mono.fromFuture(service.loop().inspect(State::position), true)
-              .flatMapMany(
-                  present ->
-                      Flux.concat(
-                          messages(
-                              service.feed().ofJob(request.getJob(), request.getAfter(), present)),
-                          Mono.just(FromMaster.newBuilder().setCaughtUp(true).build()),
-                          messages(
-                              service
-                                  .feed()
-                                  .ofJob(
-                                      request.getJob(), Math.max(request.getAfter(), present))))));
-    }
-
-    private static Flux<FromMaster> messages(Flux<Event> events) {
-      return events.map(event -> FromMaster.newBuilder().setEvent(event).build());
+          service
+              .events()
+              .follow(
+                  request.getJob(),
+                  request.getAfter(),
+                  event -> FromMaster.newBuilder().setEvent(event).build(),
+                  Mono.just(FromMaster.newBuilder().setCaughtUp(true).build())));
     }
 
     void gone() {
       lines.remove(line);
+      Optional.ofNullable(visit).ifPresent(Desk.Visit::end);
       if (!worker.isEmpty()) {
         Command detach =
             Command.newBuilder()

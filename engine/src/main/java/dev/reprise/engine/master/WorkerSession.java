@@ -8,6 +8,7 @@ import dev.reprise.proto.Grant;
 import dev.reprise.proto.Input;
 import dev.reprise.proto.Inputs;
 import dev.reprise.proto.Launch;
+import dev.reprise.proto.LiveJobs;
 import dev.reprise.proto.Orders;
 import dev.reprise.proto.StageSnapshot;
 import dev.reprise.proto.StageSpec;
@@ -47,6 +48,7 @@ final class WorkerSession {
   private final Map<Attempt, Told> told = new HashMap<>();
   private final List<AttemptId> drops = new ArrayList<>();
   private long stamp;
+  private boolean toldLiveJobs;
 
   WorkerSession(Peer line, String workerId) {
     this.line = line;
@@ -59,6 +61,11 @@ final class WorkerSession {
 
   boolean isStale(WorkerReport report) {
     return report.getStamp() <= stamp;
+  }
+
+  /** A job has ended, so the next orders say again which have not. */
+  void jobEnded() {
+    toldLiveJobs = false;
   }
 
   /** Notes what the worker holds. Call it after the report has been decided on. */
@@ -84,6 +91,10 @@ final class WorkerSession {
     List<Orders> due = new ArrayList<>();
     Orders.Builder orders = Orders.newBuilder().addAllDrops(drops);
     drops.clear();
+    if (!toldLiveJobs) {
+      toldLiveJobs = true;
+      orders.setLiveJobs(liveJobsOf(state));
+    }
     Worker worker = state.workers().get(workerId);
     told.keySet().removeIf(attempt -> !attempt.isRunning());
     List<Inputs> inputs = new ArrayList<>();
@@ -116,6 +127,15 @@ final class WorkerSession {
     return due;
   }
 
+  /** Up to a submission, since only a synced position is never used again. */
+  private static LiveJobs liveJobsOf(State state) {
+    LiveJobs.Builder live = LiveJobs.newBuilder().setUpTo(state.lastSubmission());
+    state.activeJobs().stream()
+        .filter(job -> !job.isFinished())
+        .forEach(job -> live.addJobs(job.submitPosition()));
+    return live.build();
+  }
+
   private static Launch launchOf(Attempt attempt) {
     Stage stage = attempt.stage();
     StageSpec spec = stage.spec();
@@ -128,6 +148,9 @@ final class WorkerSession {
             spec.getTaskPayloadsCount() == 0
                 ? ByteString.EMPTY
                 : spec.getTaskPayloads(attempt.task().index()))
+        .setJobPosition(stage.job().submitPosition())
+        .addAllJobFiles(stage.job().spec().getFilesList())
+        .setTasks(spec.getTasks())
         .setFollowsGrant(attempt.followsGrant())
         .setVerdict(stage.job().verdict())
         .setProducers(

@@ -1,6 +1,7 @@
 package dev.reprise.engine.worker;
 
 import com.google.protobuf.ByteString;
+import dev.reprise.engine.JobFolder;
 import dev.reprise.engine.TaskContext;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptReport;
@@ -49,6 +50,11 @@ public final class HeldAttempt implements TaskContext {
   @Override
   public String node() {
     return worker.identity().node();
+  }
+
+  @Override
+  public JobFolder jobFolder() {
+    return worker.host().folderOf(launch);
   }
 
   @Override

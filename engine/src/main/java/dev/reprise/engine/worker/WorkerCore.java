@@ -1,5 +1,6 @@
 package dev.reprise.engine.worker;
 
+import dev.reprise.engine.JobFolder;
 import dev.reprise.engine.wire.Peer;
 import dev.reprise.engine.wire.Wire;
 import dev.reprise.proto.AttachWorker;
@@ -7,6 +8,7 @@ import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Grant;
 import dev.reprise.proto.Inputs;
 import dev.reprise.proto.Launch;
+import dev.reprise.proto.LiveJobs;
 import dev.reprise.proto.Orders;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.proto.WorkerReport;
@@ -29,6 +31,11 @@ public final class WorkerCore {
 
     /** Starts the attempt, without waiting for it. */
     void run(HeldAttempt attempt);
+
+    JobFolder folderOf(Launch launch);
+
+    /** Removes what other jobs have left, without waiting for it. */
+    void sweep(LiveJobs live);
 
     /**
      * Ends the process.
@@ -57,6 +64,10 @@ public final class WorkerCore {
     this.host = host;
     this.patienceNanos = patience.toNanos();
     this.birth = host.nanoTime();
+  }
+
+  Host host() {
+    return host;
   }
 
   Identity identity() {
@@ -93,6 +104,9 @@ public final class WorkerCore {
   public synchronized void obey(Peer line, Orders orders) {
     if (!line.equals(master)) {
       return;
+    }
+    if (orders.hasLiveJobs()) {
+      host.sweep(orders.getLiveJobs());
     }
     if (orders.getShutDown()) {
       host.exit(

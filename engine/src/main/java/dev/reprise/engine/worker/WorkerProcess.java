@@ -1,21 +1,27 @@
 package dev.reprise.engine.worker;
 
+import dev.reprise.engine.JobFolder;
 import dev.reprise.engine.NoRetryException;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.TaskRunner;
 import dev.reprise.engine.wire.Handshake;
 import dev.reprise.engine.wire.Line;
+import dev.reprise.engine.wire.Tls;
 import dev.reprise.engine.wire.Wire;
 import dev.reprise.proto.FromMaster;
+import dev.reprise.proto.Launch;
+import dev.reprise.proto.LiveJobs;
 import dev.reprise.recovery.Rendezvous;
 import dev.reprise.state.Events;
 import io.netty.channel.ChannelOption;
+import io.netty.handler.ssl.SslContext;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,18 +48,23 @@ public final class WorkerProcess implements WorkerCore.Host {
   // Kept, since an attempt may have a stream of its own in its place.
   private final PrintStream err = System.err;
 
-  private WorkerProcess() {
+  private final WorkerFiles files;
+
+  private WorkerProcess(Path nodeFolder, byte[] secret) {
     ServiceLoader.load(TaskRunner.class).forEach(runner -> runners.put(runner.name(), runner));
+    files = new WorkerFiles(nodeFolder, secret, runners.values(), new Services().thread("sweeper"));
   }
 
   /**
    * Works until the process is ended.
    *
    * @param patience how long to go on without a master
+   * @param nodeFolder shared by all workers of the master on this node
    */
-  public static void run(Identity identity, byte[] secret, MasterLocator locator, Duration patience)
+  public static void run(
+      Identity identity, byte[] secret, MasterLocator locator, Duration patience, Path nodeFolder)
       throws InterruptedException {
-    WorkerProcess process = new WorkerProcess();
+    WorkerProcess process = new WorkerProcess(nodeFolder, secret);
     WorkerCore core = new WorkerCore(identity, patience, process);
     CompletableFuture<Void> prepared =
         CompletableFuture.runAsync(
@@ -101,7 +112,9 @@ public final class WorkerProcess implements WorkerCore.Host {
       try {
         Rendezvous.Address address = locator.find();
         if (address != null) {
-          Connection connection = client.host(address.host()).port(address.port()).connectNow();
+          Connection connection =
+              secured(client, address).host(address.host()).port(address.port()).connectNow();
+          files.masterIsAt(address);
           if (serve(connection, core, secret, locator, prepared)) {
             LOG.info(
                 "The line to the master of epoch {} has ended; looking for a master",
@@ -118,6 +131,15 @@ public final class WorkerProcess implements WorkerCore.Host {
       long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastLine);
       Thread.sleep(Math.min(MAX_REDIAL_MILLIS, 50 + waited / 25));
     }
+  }
+
+  private static TcpClient secured(TcpClient client, Rendezvous.Address address)
+      throws IOException {
+    if (address.certificate().isEmpty()) {
+      return client;
+    }
+    SslContext context = Tls.forClient(address.certificate());
+    return client.secure(tls -> tls.sslContext(context).handlerConfigurator(handler -> {}));
   }
 
   /** Returns when the line has ended, and says whether a master was on it. */
@@ -179,6 +201,16 @@ public final class WorkerProcess implements WorkerCore.Host {
     // User code expects the threads that it starts to be like those that a main thread starts.
     thread.setDaemon(false);
     thread.start();
+  }
+
+  @Override
+  public JobFolder folderOf(Launch launch) {
+    return files.folderOf(launch);
+  }
+
+  @Override
+  public void sweep(LiveJobs live) {
+    files.hear(live);
   }
 
   private void runToEnd(HeldAttempt attempt) {

@@ -107,7 +107,7 @@ class MasterIT {
     JobReplica replica = new JobReplica(job, line -> {});
     try (MasterCall call =
         new MasterCall(Rendezvous.find(state.journal()), Rendezvous.readSecret(state.journal()))) {
-      call.follow(replica);
+      call.follow(replica, true);
     }
     return replica;
   }
@@ -117,7 +117,7 @@ class MasterIT {
     assertThat(Runtime.getRuntime().maxMemory()).isLessThanOrEqualTo(1L << 30);
     Master first = startMaster();
     first.submit(job("large", 100_000).build());
-    first.events("large").filter(Event::hasTaskSucceeded).skip(60_000).blockFirst();
+    first.events("large", 0).filter(Event::hasTaskSucceeded).skip(60_000).blockFirst();
     first.close();
 
     JobSummary outcome = startMaster().outcome("large").block();

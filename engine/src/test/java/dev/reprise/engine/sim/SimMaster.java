@@ -23,7 +23,7 @@ import java.util.concurrent.CompletableFuture;
 /** The real loop and journal, on the simulator's time, disk and lines. */
 final class SimMaster extends Timeline.Actor implements MasterLoop.Effects, SimDisk.User {
   private static final Policy POLICY =
-      new Policy(500, 2_000, 2_000, 8_000, 8_000, 3_000, 2_000, 12_000, 2_000);
+      new Policy(500, 2_000, 2_000, 8_000, 8_000, 3_000, 2_000, 12_000, 2_000, null);
 
   private final Simulation sim;
   private final Timeline time;

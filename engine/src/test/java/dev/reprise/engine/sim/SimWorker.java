@@ -1,10 +1,13 @@
 package dev.reprise.engine.sim;
 
+import dev.reprise.engine.JobFolder;
 import dev.reprise.engine.wire.Wire;
 import dev.reprise.engine.worker.HeldAttempt;
 import dev.reprise.engine.worker.Identity;
 import dev.reprise.engine.worker.WorkerCore;
 import dev.reprise.proto.FromMaster;
+import dev.reprise.proto.Launch;
+import dev.reprise.proto.LiveJobs;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,6 +126,14 @@ final class SimWorker extends Timeline.Actor implements WorkerCore.Host {
       }
     }
   }
+
+  @Override
+  public JobFolder folderOf(Launch launch) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public void sweep(LiveJobs live) {}
 
   @Override
   public long nanoTime() {

@@ -19,6 +19,9 @@ final class Tally {
 
   Tally() {
     events.remove(Event.KindCase.KIND_NOT_SET);
+    // A session posts these from outside the loop.
+    events.remove(Event.KindCase.JOB_RELEASED);
+    events.remove(Event.KindCase.JOB_FORGOTTEN);
     evidence.remove(AttemptStopped.Evidence.UNRECOGNIZED);
   }
 

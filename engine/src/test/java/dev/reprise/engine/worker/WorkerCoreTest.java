@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
+import dev.reprise.engine.JobFolder;
 import dev.reprise.engine.wire.Peer;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Grant;
 import dev.reprise.proto.Launch;
+import dev.reprise.proto.LiveJobs;
 import dev.reprise.proto.Orders;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.proto.WorkerReport;
@@ -51,6 +53,14 @@ class WorkerCoreTest {
           new Identity("worker", "node", "pool", 1),
           Duration.ofSeconds(100),
           new WorkerCore.Host() {
+            @Override
+            public JobFolder folderOf(Launch launch) {
+              throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public void sweep(LiveJobs live) {}
+
             @Override
             public long nanoTime() {
               return TimeUnit.SECONDS.toNanos(seconds);

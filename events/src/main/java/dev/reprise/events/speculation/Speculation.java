@@ -10,9 +10,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Scheduler;
+import reactor.util.Logger;
+import reactor.util.Loggers;
 
 /** The operator that turns events into verdicts on stragglers. */
 public final class Speculation {
+  private static final Logger LOG = Loggers.getLogger(Speculation.class);
+
   private Speculation() {}
 
   /**
@@ -20,7 +24,7 @@ public final class Speculation {
    * alone, so a live master, its successor and a replay reach the same verdicts.
    *
    * <p>The source is never held back, and windows are closed on its thread. Policies run on the
-   * scheduler, in order; one that throws ends the stream with its error.
+   * scheduler, in order; one that throws is no longer asked about that job.
    *
    * @param state has applied each event, and none after it, when the source emits that event
    */
@@ -66,13 +70,20 @@ public final class Speculation {
       judges.keySet().removeIf(key -> closed.isFirst() || !closed.activeJobs().contains(key.job()));
       List<Assessment> assessments = new ArrayList<>();
       for (StageWindow window : closed.stages()) {
-        judges
-            .computeIfAbsent(
-                new Key(window.job(), window.stage().getSpeculation().getPolicy()),
-                key -> policies.apply(key.policy()).map(SpeculationPolicy::newJudge))
-            .flatMap(judge -> judge.assess(window))
-            .ifPresent(assessments::add);
+        Key key = new Key(window.job(), window.stage().getSpeculation().getPolicy());
+        try {
+          judges
+              .computeIfAbsent(
+                  key, added -> policies.apply(key.policy()).map(SpeculationPolicy::newJudge))
+              .flatMap(judge -> judge.assess(window))
+              .ifPresent(assessments::add);
+        } catch (RuntimeException e) {
+          LOG.warn(
+              "{} goes on without twins, since the policy '{}' failed", key.job(), key.policy(), e);
+          judges.put(key, Optional.empty());
+        }
       }
+
       return assessments;
     }
   }

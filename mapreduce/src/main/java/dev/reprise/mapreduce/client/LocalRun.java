@@ -94,7 +94,7 @@ public final class LocalRun {
         new LocalWorkers(
             state,
             Settings.localWorkers(conf),
-            (demand, home) -> files(demand.job()).prepareWorker(demand.pool(), home));
+            (demand, home) -> files(demand.job().getId()).prepareWorker(demand.pool(), home));
     services.add(state.claim());
     try {
       sweep(resumes);
@@ -212,7 +212,7 @@ public final class LocalRun {
 
   private void feed(JobReplica replica, Master running) {
     try {
-      for (Event event : running.events(replica.jobId()).toIterable()) {
+      for (Event event : running.events(replica.jobId(), 0).toIterable()) {
         if (event.hasJobArchived()) {
           files(replica.jobId())
               .notifyEnd(replica.read(view -> requireNonNull(view.job()).state()));

@@ -68,7 +68,7 @@ final class FollowedJob {
       following = true;
       var unused =
           master
-              .events()
+              .eventsAfter(0)
               .subscribe(
                   this::accept,
                   failure -> lose(new IOException(failure)),

@@ -1,0 +1,15 @@
+package dev.reprise.engine;
+
+import java.io.IOException;
+
+/**
+ * A request that is wrong or cannot be met, so that asking again will not help. The message says
+ * why.
+ */
+public class RefusedException extends IOException {
+  private static final long serialVersionUID = 1;
+
+  public RefusedException(String reason) {
+    super(reason);
+  }
+}
