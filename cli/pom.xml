@@ -94,7 +94,7 @@
             <configuration>
               <outputDirectory>${distribution}/hadoop</outputDirectory>
               <includeScope>compile</includeScope>
-              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify</excludeGroupIds>
+              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify,io.micrometer,io.prometheus,org.hdrhistogram</excludeGroupIds>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
@@ -143,6 +143,9 @@
                   <include>com.google.protobuf</include>
                   <include>info.picocli</include>
                   <include>com.google.code.gson</include>
+                  <include>io.micrometer</include>
+                  <include>io.prometheus</include>
+                  <include>org.hdrhistogram</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -170,8 +173,20 @@
                   <shadedPattern>dev.reprise.shaded.com.google.protobuf</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>io.micrometer</pattern>
+                  <shadedPattern>dev.reprise.shaded.io.micrometer</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>io.netty</pattern>
                   <shadedPattern>dev.reprise.shaded.io.netty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.prometheus</pattern>
+                  <shadedPattern>dev.reprise.shaded.io.prometheus</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.HdrHistogram</pattern>
+                  <shadedPattern>dev.reprise.shaded.org.HdrHistogram</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.reactivestreams</pattern>
