@@ -2,6 +2,7 @@ package dev.reprise.state;
 
 import dev.reprise.proto.AttemptCounts;
 import dev.reprise.proto.JobSummary;
+import dev.reprise.proto.LiveJobs;
 import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.StageSummary;
 import dev.reprise.proto.Summary;
@@ -9,6 +10,15 @@ import dev.reprise.proto.Summary;
 /** State in a few figures, for people and scripts. */
 public final class Summaries {
   private Summaries() {}
+
+  /** Up to a submission, since only a synced position is never used again. */
+  public static LiveJobs liveJobs(State state) {
+    LiveJobs.Builder live = LiveJobs.newBuilder().setUpTo(state.lastSubmission());
+    state.activeJobs().stream()
+        .filter(job -> !job.isFinished())
+        .forEach(job -> live.addJobs(job.submitPosition()));
+    return live.build();
+  }
 
   public static Summary of(State state) {
     Summary.Builder summary = Summary.newBuilder().setPosition(state.position).setTime(state.time);

@@ -132,7 +132,7 @@ public final class Master implements AutoCloseable {
 
     MasterServer server = Services.await(binding);
     JobEvents jobEvents = new JobEvents(loop, feed, site.histories(), feed.readers());
-    server.open(secret, journal.epoch(), loop, jobEvents, desk);
+    server.open(secret, journal.epoch(), loop, jobEvents, desk, resources);
     Rendezvous.Address address = site.endpoint().address(journal.epoch(), server.port());
     resources.start(new ResourceProvider.Context(address, workers, loop::post));
     loop.start();

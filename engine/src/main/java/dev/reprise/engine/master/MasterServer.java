@@ -1,5 +1,6 @@
 package dev.reprise.engine.master;
 
+import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.wire.Handshake;
 import dev.reprise.engine.wire.Line;
 import dev.reprise.engine.wire.Tls;
@@ -29,21 +30,21 @@ import reactor.netty.resources.LoopResources;
 import reactor.netty.tcp.TcpServer;
 
 /**
- * The port that workers and clients dial. It can be bound while the journal is still being read.
+ * The port that workers, nodes and clients dial. It can be bound while the journal is still being read.
  */
 final class MasterServer implements AutoCloseable {
   private record Service(
-      Supplier<Handshake<ToMaster>> handshakes, MasterLoop loop, JobEvents events, Desk desk) {}
+      Supplier<Handshake<ToMaster>> handshakes, MasterLoop loop, JobEvents events, Desk desk, Desk nodes) {}
 
   private final LoopResources threads = LoopResources.create("reprise-master-io", 1, true);
 
   private final Set<Line<ToMaster>> lines = ConcurrentHashMap.newKeySet();
-  private final boolean encrypts;
+  private final Endpoint endpoint;
   private final DisposableServer server;
   private volatile @Nullable Service service;
 
   MasterServer(Endpoint endpoint) throws IOException {
-    encrypts = endpoint.encrypts();
+    this.endpoint = endpoint;
     server =
         bind(
             secured(TcpServer.create(), endpoint.tls())
@@ -83,9 +84,10 @@ final class MasterServer implements AutoCloseable {
     return server.port();
   }
 
-  void open(byte[] secret, long epoch, MasterLoop loop, JobEvents events, Desk desk) {
+  void open(byte[] secret, long epoch, MasterLoop loop, JobEvents events, Desk desk, ResourceProvider resources) {
+    Desk nodes = resources instanceof NodeReception reception ? reception.open(loop, endpoint) : Desk.NONE;
     service =
-        new Service(() -> new Handshake.Accepting(secret, epoch, encrypts), loop, events, desk);
+        new Service(() -> new Handshake.Accepting(secret, epoch, endpoint.encrypts()), loop, events, desk, nodes);
   }
 
   private Mono<Void> serve(Connection connection) {
@@ -108,7 +110,7 @@ final class MasterServer implements AutoCloseable {
     return line.receive(caller::handle);
   }
 
-  /** One trusted line, which may turn out to be a worker's or a client's. */
+  /** One trusted line, which may turn out to be a worker's, a node's or a client's. */
   private final class Caller {
     private final Line<ToMaster> line;
     private final Service service;
@@ -130,19 +132,19 @@ final class MasterServer implements AutoCloseable {
         case FOLLOW -> Mono.fromRunnable(() -> follow(message.getFollow()));
         case KILL -> ask(Command.newBuilder().setKillJob(message.getKill()));
         case STOP_ATTEMPT -> ask(Command.newBuilder().setStopAttempt(message.getStopAttempt()));
-
+        case NODE_REPORT, LOG_TAIL -> visit(service.nodes()).handle(message);
         case SUBMIT, PUT_BLOB, GET_BLOB, NEW_JOB_ID, LIST_JOBS, SHUT_DOWN ->
-            visit().handle(message);
+            visit(service.desk()).handle(message);
         case PING -> Mono.empty();
         case NONCE, PROOF, KIND_NOT_SET ->
             Mono.error(new ProtocolException("unexpected message " + message.getKindCase()));
       };
     }
 
-    private Desk.Visit visit() {
+    private Desk.Visit visit(Desk desk) {
       Desk.Visit open = visit;
       if (open == null) {
-        open = service.desk().open(line);
+        open = desk.open(line);
         visit = open;
       }
       return open;

@@ -8,7 +8,6 @@ import dev.reprise.proto.Grant;
 import dev.reprise.proto.Input;
 import dev.reprise.proto.Inputs;
 import dev.reprise.proto.Launch;
-import dev.reprise.proto.LiveJobs;
 import dev.reprise.proto.Orders;
 import dev.reprise.proto.StageSnapshot;
 import dev.reprise.proto.StageSpec;
@@ -16,6 +15,7 @@ import dev.reprise.proto.WorkerReport;
 import dev.reprise.state.Attempt;
 import dev.reprise.state.Stage;
 import dev.reprise.state.State;
+import dev.reprise.state.Summaries;
 import dev.reprise.state.Task;
 import dev.reprise.state.Worker;
 import java.util.ArrayList;
@@ -93,7 +93,7 @@ final class WorkerSession {
     drops.clear();
     if (!toldLiveJobs) {
       toldLiveJobs = true;
-      orders.setLiveJobs(liveJobsOf(state));
+      orders.setLiveJobs(Summaries.liveJobs(state));
     }
     Worker worker = state.workers().get(workerId);
     told.keySet().removeIf(attempt -> !attempt.isRunning());
@@ -125,15 +125,6 @@ final class WorkerSession {
     }
     inputs.forEach(news -> due.add(Orders.newBuilder().addInputs(news).build()));
     return due;
-  }
-
-  /** Up to a submission, since only a synced position is never used again. */
-  private static LiveJobs liveJobsOf(State state) {
-    LiveJobs.Builder live = LiveJobs.newBuilder().setUpTo(state.lastSubmission());
-    state.activeJobs().stream()
-        .filter(job -> !job.isFinished())
-        .forEach(job -> live.addJobs(job.submitPosition()));
-    return live.build();
   }
 
   private static Launch launchOf(Attempt attempt) {

@@ -12,4 +12,9 @@ public interface MasterLocator {
    * @throws NoSuchFileException if there will never be a master again
    */
   Rendezvous.@Nullable Address find() throws IOException;
+
+  /** Whether it may be asked ten times a second, for as long as the master is silent. */
+  default boolean isCheap() {
+    return false;
+  }
 }

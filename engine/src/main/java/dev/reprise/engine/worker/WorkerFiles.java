@@ -8,7 +8,7 @@ import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.TaskRunner;
 import dev.reprise.engine.blob.NodeFiles;
 import dev.reprise.engine.client.MasterCall;
-import dev.reprise.proto.Launch;
+import dev.reprise.proto.JobFile;
 import dev.reprise.proto.LiveJobs;
 import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
@@ -18,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -29,24 +30,24 @@ import org.slf4j.LoggerFactory;
 /**
  * A worker's part in its node's files: it fetches blobs from its master, and sweeps when jobs end.
  */
-final class WorkerFiles {
+public final class WorkerFiles {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerFiles.class);
   private static final Duration EVICTION_INTERVAL = Duration.ofSeconds(30);
   private static final long REDIAL_MILLIS = 100;
 
   private final NodeFiles files;
   private final byte[] secret;
-  private final Collection<TaskRunner> runners;
+  private final NodeFiles.Leftovers leftovers;
   private final ScheduledExecutorService sweeper;
   private final AtomicReference<@Nullable LiveJobs> unswept = new AtomicReference<>();
   private volatile Rendezvous.@Nullable Address master;
   private volatile LiveJobs latest = LiveJobs.getDefaultInstance();
 
-  WorkerFiles(
-      Path root, byte[] secret, Collection<TaskRunner> runners, ScheduledExecutorService sweeper) {
+  public WorkerFiles(
+      Path root, byte[] secret, NodeFiles.Leftovers leftovers, ScheduledExecutorService sweeper) {
     this.files = new NodeFiles(root, this::fetch);
     this.secret = secret;
-    this.runners = runners;
+    this.leftovers = leftovers;
     this.sweeper = sweeper;
     // Again and again, for blobs that grow old and for what a killed attempt wrote after its job's
     // end.
@@ -56,17 +57,26 @@ final class WorkerFiles {
             () -> sweep(latest), interval, interval, TimeUnit.MILLISECONDS);
   }
 
-  void masterIsAt(Rendezvous.Address address) {
+  /** What the runners keep outside a job's folder. */
+  public static NodeFiles.Leftovers leftoversOf(Collection<TaskRunner> runners) {
+    return job -> {
+      for (TaskRunner runner : runners) {
+        runner.removeNodeData(job);
+      }
+    };
+  }
+
+  public void masterIsAt(Rendezvous.Address address) {
     master = address;
   }
 
-  JobFolder folderOf(Launch launch) {
-    return files.folderOf(
-        launch.getAttempt().getJob(), launch.getJobPosition(), launch.getJobFilesList());
+  /** See {@link NodeFiles#folderOf}. */
+  public JobFolder folderOf(String job, long position, List<JobFile> jobFiles) {
+    return files.folderOf(job, position, jobFiles);
   }
 
   /** Returns at once. Of lists that come faster than they are swept, only the latest counts. */
-  void hear(LiveJobs live) {
+  public void hear(LiveJobs live) {
     latest = live;
     if (unswept.getAndSet(live) == null) {
       sweeper.execute(() -> sweep(requireNonNull(unswept.getAndSet(null))));
@@ -75,13 +85,7 @@ final class WorkerFiles {
 
   private void sweep(LiveJobs live) {
     try {
-      files.sweep(
-          live,
-          job -> {
-            for (TaskRunner runner : runners) {
-              runner.removeNodeData(job);
-            }
-          });
+      files.sweep(live, leftovers);
     } catch (IOException | RuntimeException e) {
       LOG.debug("Could not sweep; another worker may have been at it", e);
     }
