@@ -32,7 +32,7 @@
             <configuration>
               <outputDirectory>${distribution}/hadoop</outputDirectory>
               <includeScope>compile</includeScope>
-              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify</excludeGroupIds>
+              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify,io.micrometer,io.prometheus,org.hdrhistogram</excludeGroupIds>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
@@ -79,7 +79,11 @@
                   <include>org.reactivestreams</include>
                   <include>com.google.protobuf</include>
                   <include>info.picocli</include>
+                  <include>com.fasterxml.jackson.core:jackson-core</include>
                   <include>com.google.code.gson</include>
+                  <include>io.micrometer</include>
+                  <include>io.prometheus</include>
+                  <include>org.hdrhistogram</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -99,6 +103,10 @@
               </filters>
               <relocations>
                 <relocation>
+                  <pattern>com.fasterxml.jackson.core</pattern>
+                  <shadedPattern>dev.reprise.shaded.com.fasterxml.jackson.core</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>com.google.gson</pattern>
                   <shadedPattern>dev.reprise.shaded.com.google.gson</shadedPattern>
                 </relocation>
@@ -107,8 +115,20 @@
                   <shadedPattern>dev.reprise.shaded.com.google.protobuf</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>io.micrometer</pattern>
+                  <shadedPattern>dev.reprise.shaded.io.micrometer</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>io.netty</pattern>
                   <shadedPattern>dev.reprise.shaded.io.netty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.prometheus</pattern>
+                  <shadedPattern>dev.reprise.shaded.io.prometheus</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.HdrHistogram</pattern>
+                  <shadedPattern>dev.reprise.shaded.org.HdrHistogram</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.reactivestreams</pattern>

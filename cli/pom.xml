@@ -142,6 +142,7 @@
                   <include>org.reactivestreams</include>
                   <include>com.google.protobuf</include>
                   <include>info.picocli</include>
+                  <include>com.fasterxml.jackson.core:jackson-core</include>
                   <include>com.google.code.gson</include>
                   <include>io.micrometer</include>
                   <include>io.prometheus</include>
@@ -164,6 +165,10 @@
                 </filter>
               </filters>
               <relocations>
+                <relocation>
+                  <pattern>com.fasterxml.jackson.core</pattern>
+                  <shadedPattern>dev.reprise.shaded.com.fasterxml.jackson.core</shadedPattern>
+                </relocation>
                 <relocation>
                   <pattern>com.google.gson</pattern>
                   <shadedPattern>dev.reprise.shaded.com.google.gson</shadedPattern>

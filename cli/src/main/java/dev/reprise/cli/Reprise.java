@@ -21,6 +21,7 @@ import picocli.CommandLine.ScopeType;
       JarCommand.class,
       ExampleCommand.class,
       ResumeCommand.class,
+      SessionCommand.class,
       EventsCommand.class,
       ReplayCommand.class,
       ClasspathCommand.class

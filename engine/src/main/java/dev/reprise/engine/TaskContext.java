@@ -4,8 +4,12 @@ import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Counter;
 import dev.reprise.proto.Input;
 import dev.reprise.proto.Launch;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt's view of its master. Safe for any thread, and it hides the master's outages. */
@@ -19,6 +23,11 @@ public interface TaskContext {
 
   /** The job's files, and a place for what its attempts on this node share. */
   JobFolder jobFolder();
+
+  /**
+   * Where the attempt may leave logs, named as {@link TaskRunner#logName} says; null if nowhere.
+   */
+  @Nullable Path logFolder();
 
   /** A sign of life. Like the other reports, it returns at once. */
   void reportProgress(float progress, String status);
@@ -36,6 +45,22 @@ public interface TaskContext {
    * for each producer task counts.
    */
   @Nullable Input nextInput(Duration patience) throws InterruptedException;
+
+  /**
+   * Waits until every producer has succeeded or been given up, and returns the last news of each.
+   */
+  default Collection<Input> awaitAllInputs() throws InterruptedException {
+    Map<AttemptId, Input> ready = new LinkedHashMap<>();
+    while (ready.size() < launch().getProducers()) {
+      Input news = nextInput(Duration.ofHours(1));
+      if (news != null) {
+        ready.compute(
+            news.getProducer().toBuilder().clearNumber().build(),
+            (task, earlier) -> news.getState() == Input.State.LOST ? null : news);
+      }
+    }
+    return ready.values();
+  }
 
   /** Blocks until this attempt alone may commit. If it never may, its process is ended. */
   void awaitCommitGrant() throws InterruptedException;

@@ -1,6 +1,7 @@
 package dev.reprise.engine;
 
 import com.google.protobuf.ByteString;
+import dev.reprise.proto.AttemptId;
 import java.io.IOException;
 
 /** Runs the attempts of the stages that name it. Workers find runners by {@link ServiceLoader}. */
@@ -11,6 +12,18 @@ public interface TaskRunner {
    * Loads what attempts will need, while the worker dials its master. A failure ends the worker.
    */
   default void prepare() throws Exception {}
+
+  /**
+   * An attempt's logs are named {@code stdout_}, {@code stderr_} or {@code syslog_}, and then this.
+   */
+  default String logName(AttemptId id) {
+    return String.join(
+        "_",
+        id.getJob(),
+        id.getStage().replaceAll("[^\\w.-]", "-"),
+        id.getTask() + "",
+        id.getNumber() + (id.getCleanup() ? "_cleanup" : ""));
+  }
 
   /**
    * Removes what an ended job has left on this node outside its {@link JobFolder}. Called for the

@@ -27,6 +27,9 @@ public final class Names {
   /** Holds the job's class path in a worker that loads the job's classes anew for each attempt. */
   public static final String ATTEMPT_CLASS_PATH = "REPRISE_ATTEMPT_CLASSPATH";
 
+  /** Names the session's settings in a worker that takes the jobs of a session in turn. */
+  public static final String SESSION_SETTINGS = "REPRISE_SESSION_SETTINGS";
+
   private Names() {}
 
   public static boolean isMapOrReduce(String stage) {

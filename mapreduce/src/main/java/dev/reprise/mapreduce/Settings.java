@@ -1,7 +1,9 @@
 package dev.reprise.mapreduce;
 
-import dev.reprise.yarn.ApplicationMaster;
+import dev.reprise.engine.RefusedException;
+import dev.reprise.yarn.MasterContainer;
 import dev.reprise.yarn.Patience;
+import dev.reprise.yarn.Sources;
 import java.io.IOException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -27,7 +29,7 @@ public final class Settings {
           HISTORY_DIR,
           STATE_DIR,
           LOCAL_WORKERS,
-          ApplicationMaster.BIND_HOST,
+          MasterContainer.BIND_HOST,
           REUSE_WORKERS,
           SPECULATION_POLICY,
           Patience.WORKER_TIMEOUT,
@@ -46,15 +48,8 @@ public final class Settings {
 
   private Settings() {}
 
-  /** Whether the value comes from anywhere but the defaults inside Hadoop's jars. */
-  public static boolean isSetByUser(Configuration conf, String key) {
-    String[] sources = conf.getPropertySources(key);
-    return conf.getRaw(key) != null
-        && (sources == null || sources.length == 0 || !sources[0].endsWith("-default.xml"));
-  }
-
   public static void setUnlessSetByUser(Configuration conf, String key, String value) {
-    if (!isSetByUser(conf, key)) {
+    if (!Sources.isSetByUser(conf, key)) {
       conf.set(key, value);
     }
   }
@@ -74,7 +69,8 @@ public final class Settings {
         conf.getTrimmed(
             LOCAL_WORKERS, Integer.toString(Runtime.getRuntime().availableProcessors()));
     if (!value.matches("[1-9]\\d{0,3}")) {
-      throw new Refusal(LOCAL_WORKERS + " is '" + value + "', but must be a number from 1 to 9999");
+      throw new RefusedException(
+          LOCAL_WORKERS + " is '" + value + "', but must be a number from 1 to 9999");
     }
     return Integer.parseInt(value);
   }
@@ -82,7 +78,7 @@ public final class Settings {
   public static boolean reusesWorkers(Configuration conf) throws IOException {
     String value = conf.getTrimmed(REUSE_WORKERS, "true");
     if (!value.matches("(?i)true|false")) {
-      throw new Refusal(REUSE_WORKERS + " is '" + value + "', but must be true or false");
+      throw new RefusedException(REUSE_WORKERS + " is '" + value + "', but must be true or false");
     }
     return Boolean.parseBoolean(value);
   }
@@ -136,7 +132,7 @@ public final class Settings {
   }
 
   private static IOException unsupported(Configuration conf, String key) {
-    return new Refusal(
+    return new RefusedException(
         "Reprise cannot honour "
             + key
             + "="

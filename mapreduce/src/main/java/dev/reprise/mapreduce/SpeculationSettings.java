@@ -1,5 +1,6 @@
 package dev.reprise.mapreduce;
 
+import dev.reprise.engine.RefusedException;
 import dev.reprise.events.speculation.HadoopPolicy;
 import dev.reprise.events.speculation.PeerPolicy;
 import dev.reprise.events.speculation.SpeculationPolicy;
@@ -56,7 +57,7 @@ public final class SpeculationSettings {
 
   static void check(Configuration conf) throws IOException {
     if (SpeculationPolicy.named(policy(conf)).isEmpty()) {
-      throw new Refusal(
+      throw new RefusedException(
           Settings.SPECULATION_POLICY
               + " is '"
               + policy(conf)

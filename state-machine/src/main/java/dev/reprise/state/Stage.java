@@ -246,7 +246,13 @@ public final class Stage {
   }
 
   void dropTasks() {
-    spec = spec.toBuilder().clearTaskPayloads().clearTaskPreferences().clearTaskSizes().build();
+    spec =
+        spec.toBuilder()
+            .clearPayload()
+            .clearTaskPayloads()
+            .clearTaskPreferences()
+            .clearTaskSizes()
+            .build();
     nearby = null;
     readyAgain.clear();
     tasks = new Task[0];

@@ -10,8 +10,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.util.SysInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
@@ -31,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns a master's demand into containers, and YARN's answers into news. It has one thread. */
 final class Allocator {
   private final ResourceProvider.Context master;
-  private final YarnFramework.Application application;
+
   private final WorkerLauncher launcher;
   private final AMRMClient<ContainerRequest> client;
   private final Nodes nodes;
@@ -44,18 +42,14 @@ final class Allocator {
 
   private int clusterNodes;
 
-  Allocator(
-      ResourceProvider.Context master,
-      YarnFramework.Application application,
-      Registration registration,
-      WorkerLauncher launcher)
+  Allocator(ResourceProvider.Context master, Registration registration, WorkerLauncher launcher)
       throws IOException {
     this.master = master;
-    this.application = application;
+
     this.launcher = launcher;
     this.client = registration.client();
     this.nodes = new Nodes(client.getConfig());
-    this.containers = new ContainerLedger(client, application, nodes);
+    this.containers = new ContainerLedger(client, nodes);
     RegisterApplicationMasterResponse response = registration.response();
     this.largest = response.getMaximumResourceCapability();
     response.getContainersFromPreviousAttempts().forEach(this::adopt);
@@ -91,7 +85,7 @@ final class Allocator {
           "the workers of "
               + pool.getName()
               + " need the node label '"
-              + application.needs(pool).nodeLabel()
+              + pool.getNodeLabel()
               + "', but YARN says: "
               + String.valueOf(refusal.getMessage()).lines().findFirst().orElse("");
       refusalsByPool.put(pool.getName(), reason);
@@ -105,7 +99,18 @@ final class Allocator {
       master.refuse(demand.pool().getName(), refusal);
       return false;
     }
-    Resource needed = application.needs(demand.pool()).capability();
+    Resource needed;
+    try {
+      needed = Capabilities.of(demand.pool());
+    } catch (RuntimeException e) {
+      master.refuse(
+          demand.pool().getName(),
+          "the workers of "
+              + demand.pool().getName()
+              + " need what the cluster does not have: "
+              + e.getMessage());
+      return false;
+    }
     if (Resources.fitsIn(needed, largest)) {
       return true;
     }
@@ -114,21 +119,17 @@ final class Allocator {
         "the workers of "
             + demand.pool().getName()
             + " need containers of "
-            + describe(needed)
+            + Capabilities.describe(needed)
             + ", but the cluster's largest have "
-            + describe(largest));
+            + Capabilities.describe(largest));
     return false;
   }
 
-  private static String describe(Resource resource) {
-    return resource.getMemorySize()
-        + " MB and "
-        + resource.getVirtualCores()
-        + " vcores"
-        + Stream.of(resource.getResources())
-            .skip(2)
-            .map(other -> " and " + other.getValue() + other.getUnits() + " " + other.getName())
-            .collect(Collectors.joining());
+  /** By memory, which every scheduler counts, and for the largest workers that are wanted. */
+  int room(@Nullable Resource headroom) {
+    return headroom == null
+        ? Integer.MAX_VALUE
+        : containers.heldCount() + (int) (headroom.getMemorySize() / containers.largestWantedMb());
   }
 
   void read(AllocateResponse response) {
@@ -138,14 +139,13 @@ final class Allocator {
     }
     response.getContainersFromPreviousAttempts().forEach(this::adopt);
     for (Container container : response.getAllocatedContainers()) {
-      PoolSpec pool = containers.claim(container);
-      if (pool == null) {
+      if (!containers.claim(container)) {
         client.releaseAssignedContainer(container.getId());
       } else {
         pacer.add(
             container.getId().toString(),
             container.getNodeId().toString(),
-            () -> launch(container, pool));
+            () -> launch(container));
       }
     }
     for (NodeReport node : response.getUpdatedNodes()) {
@@ -180,14 +180,15 @@ final class Allocator {
     return wanted;
   }
 
-  private boolean launch(Container container, PoolSpec pool) {
-    if (!containers.takeTurn(container)) {
+  private boolean launch(Container container) {
+    Backlog.Demand demand = containers.takeTurn(container);
+    if (demand == null) {
       return false;
     }
-    master.launched(launchOf(container).setPool(pool.getName()));
+    master.launched(launchOf(container).setPool(demand.pool().getName()));
     launcher.start(
         container,
-        pool,
+        demand,
         master.address(),
         error ->
             master.exited(

@@ -2,15 +2,11 @@ package dev.reprise.yarn;
 
 import dev.reprise.decide.Policy;
 import dev.reprise.engine.Services;
-import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.master.Master;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.StageSpec;
-import dev.reprise.proto.StartMaster;
-import dev.reprise.recovery.HadoopFolder;
-import dev.reprise.recovery.History;
 import dev.reprise.recovery.HistoryException;
 import dev.reprise.state.Job;
 import dev.reprise.state.Summaries;
@@ -18,18 +14,14 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.Credentials;
-import org.apache.hadoop.security.SecurityUtil;
-import org.apache.hadoop.security.UserGroupInformation;
-import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
-import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
-import org.apache.hadoop.yarn.security.AMRMTokenIdentifier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,13 +34,8 @@ import reactor.core.publisher.Mono;
 public final class ApplicationMaster {
   private static final Logger LOG = LoggerFactory.getLogger(ApplicationMaster.class);
 
-  public static final String BIND_HOST = "reprise.master.bind-host";
-
-  private final ContainerId container =
-      ContainerId.fromString(Commands.fromEnvironment(Environment.CONTAINER_ID));
   private final YarnFramework framework;
-  private final Configuration conf;
-  private final Staging staging;
+  private final MasterContainer container;
   private final Path runtimeJar;
 
   private ApplicationMaster(List<String> arguments) {
@@ -59,74 +46,44 @@ public final class ApplicationMaster {
             .findFirst()
             .orElseThrow(
                 () -> new IllegalArgumentException("no framework is named " + arguments.get(0)));
-    conf = framework.loadConfiguration();
-    HadoopFolder.closeFilesPromptly(conf);
-    staging = new Staging(new Path(arguments.get(1)), conf);
+    container = new MasterContainer(framework.loadConfiguration(), arguments.get(1));
     runtimeJar = new Path(arguments.get(2));
   }
 
   /** The arguments are the framework's name, the staging folder and Reprise's uploaded jar. */
   public static void main(String[] args) {
-    try {
-      new ApplicationMaster(Commands.arguments(args)).logInAndRun();
-      System.exit(0);
-    } catch (Throwable e) {
-      LOG.error("This master gives up", e);
-      // YARN quotes the end of this stream in the application's diagnostics.
-      System.err.println("The master gives up: " + e);
-      Runtime.getRuntime().halt(1);
-    }
+    MasterContainer.main(args, arguments -> new ApplicationMaster(arguments).run());
   }
 
-  /** The login user holds the container's tokens, so every thread acts with them. */
-  private void logInAndRun() throws IOException {
-    UserGroupInformation.setConfiguration(conf);
-    SecurityUtil.setConfiguration(conf);
-    Credentials credentials = UserGroupInformation.getCurrentUser().getCredentials();
-    UserGroupInformation user =
-        UserGroupInformation.createRemoteUser(Commands.fromEnvironment(Environment.USER));
-    user.addCredentials(credentials);
-    UserGroupInformation.setLoginUser(user);
-
-    Credentials forWorkers = new Credentials();
-    credentials.getSecretKeyMap().forEach(forWorkers::addSecretKey);
-    credentials
-        .getTokenMap()
-        .forEach(
-            (alias, token) -> {
-              if (!token.getKind().equals(AMRMTokenIdentifier.KIND_NAME)) {
-                forWorkers.addToken(alias, token);
-              }
-            });
-    run(forWorkers);
-  }
-
-  private void run(Credentials credentials) throws IOException {
-    String host = Commands.fromEnvironment(Environment.NM_HOST);
-    String bindHost = conf.getTrimmed(BIND_HOST, "0.0.0.0");
+  private void run() throws IOException {
+    Credentials credentials = container.logIn();
+    Configuration conf = container.conf();
     Future<YarnFramework.Frontend> listening =
         Services.inBackground(
-            "listen", () -> framework.listen(container.getApplicationAttemptId(), bindHost, conf));
-    Registration registration = new Registration(conf, host, listening);
+            "listen", () -> framework.listen(container.attempt(), container.bindHost(), conf));
+    Registration registration =
+        new Registration(
+            conf,
+            container.host(),
+            () -> Services.await(listening).port(),
+            CompletableFuture.completedFuture(""));
     YarnFramework.Application application;
     Policy policy;
     try {
       policy = Patience.policy(conf);
-      checkJournal(registration);
+      container.checkJournal(registration);
       application =
           framework.plan(
-              container.getApplicationAttemptId().getApplicationId(),
-              staging.path(),
+              container.attempt().getApplicationId(),
+              container.staging().path(),
               conf,
               credentials);
     } catch (FileNotFoundException | NoSuchFileException | HistoryException | RuntimeException e) {
       failForGood(registration, listening, e);
       return;
     }
-
-    Endpoint endpoint = new Endpoint(host, bindHost, application.ports(), protectsCalls(), null, 0);
     try {
-      runJob(application, policy, endpoint, registration, listening);
+      runJob(application, policy, registration, listening);
     } catch (HistoryException e) {
       failForGood(registration, listening, e);
     }
@@ -135,20 +92,27 @@ public final class ApplicationMaster {
   private void runJob(
       YarnFramework.Application application,
       Policy policy,
-      Endpoint endpoint,
       Registration registration,
       Future<YarnFramework.Frontend> listening)
       throws IOException {
-    WorkerContexts contexts = new WorkerContexts(application, staging, runtimeJar);
-    YarnResources yarn =
-        new YarnResources(registration, application, new WorkerLauncher(contexts, conf));
+    Staging staging = container.staging();
+    WorkerContexts contexts =
+        new WorkerContexts(
+            application,
+            staging,
+            () ->
+                Map.of(RuntimeJars.REPRISE_LINK, RuntimeJars.describe(runtimeJar, staging.conf())),
+            Credentials::new);
+    YarnResources yarn = new YarnResources(registration, application, contexts, container.conf());
     boolean staysHere =
         application.job().getPoolsList().stream().allMatch(PoolSpec::getBesideMaster);
     JobSummary outcome;
     String page;
     try (Master master =
         Master.start(
-            site(endpoint), policy, staysHere ? new OwnContainerWorkers(yarn, contexts) : yarn)) {
+            container.site(container.endpoint(application.ports(), null)),
+            policy,
+            staysHere ? new OwnContainerWorkers(yarn, contexts) : yarn)) {
       String job = application.job().getId();
       master.submit(application.job());
       Services.await(listening).serve(master, registration);
@@ -170,51 +134,10 @@ public final class ApplicationMaster {
     }
   }
 
-  /** Hadoop's own tasks would then talk to their master under SASL's protection. */
-  private boolean protectsCalls() {
-    return conf
-        .getTrimmedStringCollection(CommonConfigurationKeysPublic.HADOOP_RPC_PROTECTION)
-        .stream()
-        .anyMatch(level -> !level.equalsIgnoreCase("authentication"));
-  }
-
-  private Master.Site site(Endpoint endpoint) throws IOException {
-    StartMaster whereabouts =
-        StartMaster.newBuilder()
-            .setPlace(container + " on " + Commands.thisNode())
-            .setContainer(container.toString())
-            .setNode(Commands.thisNode())
-            .setNodeWebPort(Commands.thisNodeWebPort())
-            .build();
-    return new Master.Site(
-        staging.journal(),
-        java.nio.file.Path.of("store").toAbsolutePath(),
-        endpoint,
-        whereabouts,
-        folder -> HadoopFolder.at(new Path(folder), conf));
-  }
-
-  /** Starting afresh beside an earlier master's workers could mix two runs' output. */
-  private void checkJournal(Registration registration) throws IOException {
-    if (!History.isJournal(staging.journal())
-        && container.getApplicationAttemptId().getAttemptId() > 1
-        && !registration.response().getContainersFromPreviousAttempts().isEmpty()) {
-      throw new NoSuchFileException(staging.journal().locate(""));
-    }
-  }
-
-  /** Another attempt would meet the same fault. */
   private static void failForGood(
       Registration registration, Future<YarnFramework.Frontend> listening, Exception fault)
       throws IOException {
-    LOG.error("The job cannot be run", fault);
-    String reason =
-        fault instanceof NoSuchFileException gone
-            ? "the journal in " + gone.getFile() + " is gone"
-            : fault instanceof HistoryException
-                ? "the journal cannot be read: " + fault.getMessage()
-                : "the job cannot be planned: " + fault;
-    registration.unregister(FinalApplicationStatus.FAILED, reason, "");
+    MasterContainer.failForGood(registration, "the job cannot be planned", fault);
     Services.await(listening).finish(JobState.FAILED);
   }
 

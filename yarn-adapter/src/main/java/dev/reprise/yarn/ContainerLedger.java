@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Container;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.apache.hadoop.yarn.api.records.Priority;
@@ -44,6 +45,7 @@ final class ContainerLedger {
     final Set<String> unlaunched = new HashSet<>();
     Backlog.@Nullable Demand demand;
     int held;
+    String job = "";
     int requestsMade;
     long pausedUntil = System.nanoTime();
 
@@ -53,7 +55,7 @@ final class ContainerLedger {
   }
 
   private final AMRMClient<ContainerRequest> client;
-  private final YarnFramework.Application application;
+
   private final Nodes nodes;
   private final Map<Long, Account> accounts = new HashMap<>();
   private final Map<String, Container> held = new HashMap<>();
@@ -64,10 +66,9 @@ final class ContainerLedger {
   /** Several NodeManagers on one host may share a name, which is then shunned only if all are. */
   private final Map<String, Set<String>> nodesByName = new HashMap<>();
 
-  ContainerLedger(
-      AMRMClient<ContainerRequest> client, YarnFramework.Application application, Nodes nodes) {
+  ContainerLedger(AMRMClient<ContainerRequest> client, Nodes nodes) {
     this.client = client;
-    this.application = application;
+
     this.nodes = nodes;
     noteNode(Commands.thisNode());
   }
@@ -83,7 +84,18 @@ final class ContainerLedger {
 
   void want(List<Backlog.Demand> demand) {
     accounts.values().forEach(account -> account.demand = null);
-    demand.forEach(wanted -> account(requestId(wanted.pool())).demand = wanted);
+    for (Backlog.Demand wanted : demand) {
+      Account account = account(requestId(wanted.pool()));
+      account.demand = wanted;
+      if (!account.job.equals(wanted.job().getId())) {
+        account.job = wanted.job().getId();
+        account.requestsMade = 0;
+      }
+    }
+    accounts
+        .values()
+        .removeIf(
+            account -> account.demand == null && account.held == 0 && account.requests.isEmpty());
     shunnedNodes =
         demand.stream().flatMap(wanted -> wanted.blacklist().stream()).collect(Collectors.toSet());
     Set<String> shunned =
@@ -110,8 +122,7 @@ final class ContainerLedger {
         client.removeContainerRequest(account.requests.remove());
       }
       while (account.requests.size() < lacking && System.nanoTime() - account.pausedUntil >= 0) {
-        ContainerRequest request =
-            request(requireNonNull(account.demand).pool(), account.requestsMade++);
+        ContainerRequest request = request(requireNonNull(account.demand), account.requestsMade++);
         account.requests.add(request);
         client.addContainerRequest(request);
         added = true;
@@ -121,8 +132,9 @@ final class ContainerLedger {
   }
 
   /** The nth request is for the hosts of the nth task, which spreads workers as the input is. */
-  private ContainerRequest request(PoolSpec pool, int number) {
-    JobSpec job = application.job();
+  private ContainerRequest request(Backlog.Demand demand, int number) {
+    PoolSpec pool = demand.pool();
+    JobSpec job = demand.job();
     String[] hosts =
         job.getStagesList().stream()
             .filter(
@@ -134,14 +146,14 @@ final class ContainerLedger {
             .map(Host::getName)
             .toArray(String[]::new);
     return requestFor(pool)
-        .nodeLabelsExpression(application.needs(pool).nodeLabel())
+        .nodeLabelsExpression(pool.hasNodeLabel() ? pool.getNodeLabel() : null)
         .nodes(hosts.length == 0 ? null : hosts)
         .build();
   }
 
   private ContainerRequest.ContainerRequestBuilder requestFor(PoolSpec pool) {
     return ContainerRequest.newBuilder()
-        .capability(application.needs(pool).capability())
+        .capability(Capabilities.of(pool))
         .priority(PRIORITY)
         .allocationRequestId(requestId(pool));
   }
@@ -149,9 +161,10 @@ final class ContainerLedger {
   /** Takes back all requests that name a node label, and returns their pools. */
   List<PoolSpec> withdrawLabelled() {
     List<PoolSpec> pools = new ArrayList<>();
-    for (PoolSpec pool : application.job().getPoolsList()) {
-      Account account = account(requestId(pool));
-      if (application.needs(pool).nodeLabel() != null && !account.requests.isEmpty()) {
+    for (Account account : accounts.values()) {
+      PoolSpec pool =
+          account.demand == null ? PoolSpec.getDefaultInstance() : account.demand.pool();
+      if (pool.hasNodeLabel() && !account.requests.isEmpty()) {
         account.requests.forEach(client::removeContainerRequest);
         account.requests.clear();
         account.demand = null;
@@ -165,8 +178,26 @@ final class ContainerLedger {
     return pools;
   }
 
-  /** Counts a granted container and names its pool, or returns null if it is no longer wanted. */
-  @Nullable PoolSpec claim(Container container) {
+  int heldCount() {
+    return held.size();
+  }
+
+  long largestWantedMb() {
+    return Math.max(
+        1,
+        Stream.concat(
+                accounts.values().stream()
+                    .filter(account -> account.lacking() > 0)
+                    .map(account -> (long) requireNonNull(account.demand).pool().getMemoryMb()),
+                held.values().stream()
+                    .limit(1)
+                    .map(container -> container.getResource().getMemorySize()))
+            .max(Long::compare)
+            .orElse(1L));
+  }
+
+  /** Counts a granted container, unless it is no longer wanted, and says whether it did. */
+  boolean claim(Container container) {
     Account account = account(container.getAllocationRequestId());
     String host = nodes.nameOf(container.getNodeId().toString());
     account.requests.stream()
@@ -183,27 +214,29 @@ final class ContainerLedger {
       // YARN cannot always be told of such a node, and would grant the same room again at once.
       account.pausedUntil = System.nanoTime() + SHUNNED_PAUSE_NANOS;
     }
-    Backlog.Demand demand = account.demand;
-    if (demand == null || account.lacking() <= 0 || isShunned || !adopt(container)) {
-      return null;
+    if (account.lacking() <= 0 || isShunned || !adopt(container)) {
+      return false;
     }
     account.unlaunched.add(container.getId().toString());
-    return demand.pool();
+    return true;
   }
 
-  /** Says whether a claimed container is still worth launching, and gives it back if it is not. */
-  boolean takeTurn(Container container) {
+  /**
+   * What a claimed container is to be launched for. If that is nothing any more, it is given back.
+   */
+  Backlog.@Nullable Demand takeTurn(Container container) {
     Account account = account(container.getAllocationRequestId());
     String id = container.getId().toString();
     if (!account.unlaunched.contains(id)) {
-      return false;
+      return null;
     }
     if (account.lacking() + account.unlaunched.size() <= 0
         || completed.contains(container.getId())) {
       forget(id);
-      return false;
+      return null;
     }
-    return account.unlaunched.remove(id);
+    account.unlaunched.remove(id);
+    return account.demand;
   }
 
   /** Counts a container, and says whether it was new. */

@@ -67,16 +67,17 @@ final class OwnContainerWorkers implements ResourceProvider {
           demand.stream()
               .filter(wanted -> wanted.workers() > 0 && counted.isEmpty())
               .findFirst()
-              .ifPresent(wanted -> launch(wanted.pool()));
+              .ifPresent(this::launch);
         });
   }
 
-  private void launch(PoolSpec pool) {
+  private void launch(Backlog.Demand demand) {
+    PoolSpec pool = demand.pool();
     Context news = requireNonNull(master);
     String id =
         Commands.fromEnvironment(Environment.CONTAINER_ID) + YarnWorker.SUFFIX_MARK + ++launches;
     try {
-      ContainerLaunchContext context = contexts.of(pool, news.address());
+      ContainerLaunchContext context = contexts.of(demand, news.address());
       Process process = command(id, context, prepareHome(id, context)).start();
       process.getOutputStream().close();
       counted.put(id, process);

@@ -2,6 +2,7 @@ package dev.reprise.yarn;
 
 import dev.reprise.engine.Services;
 import java.io.IOException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
@@ -20,7 +21,9 @@ public final class Registration {
   private final Future<Registered> registered;
   private volatile @Nullable Priority priority;
 
-  Registration(Configuration conf, String host, Future<YarnFramework.Frontend> frontend) {
+  /** The port is that of an RPC server, or -1; the page is empty if there is none. */
+  public Registration(
+      Configuration conf, String host, Callable<Integer> port, Future<String> page) {
     registered =
         Services.inBackground(
             "register",
@@ -30,7 +33,7 @@ public final class Registration {
               client.start();
               return new Registered(
                   client,
-                  client.registerApplicationMaster(host, Services.await(frontend).port(), ""));
+                  client.registerApplicationMaster(host, port.call(), Services.await(page)));
             });
   }
 
@@ -54,7 +57,7 @@ public final class Registration {
   }
 
   /** Ends the application; YARN then stops whatever containers it still has. */
-  void unregister(FinalApplicationStatus status, String diagnostics, String historyUrl)
+  public void unregister(FinalApplicationStatus status, String diagnostics, String historyUrl)
       throws IOException {
     try {
       client().unregisterApplicationMaster(status, diagnostics, historyUrl);

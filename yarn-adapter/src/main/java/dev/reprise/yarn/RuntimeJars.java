@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.net.JarURLConnection;
 import java.net.URI;
 import java.nio.channels.FileChannel;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 import org.apache.hadoop.conf.Configuration;
@@ -22,7 +24,7 @@ public final class RuntimeJars {
   /** In a folder, which keeps them off the job's own class path. */
   static final String REPRISE_LINK = ".reprise/reprise.jar";
 
-  static final String ROCKSDB_LINK = ".reprise/rocksdbjni.jar";
+  public static final String ROCKSDB_LINK = ".reprise/rocksdbjni.jar";
 
   private RuntimeJars() {}
 
@@ -45,8 +47,17 @@ public final class RuntimeJars {
     return new File(URI.create(entry.getJarFileURL().toString()));
   }
 
-  /** Uploads the jar to the folder, unless it is there, and describes it for containers. */
-  static LocalResource upload(File jar, Path folder, Configuration conf) throws IOException {
+  /** Both jars, by the names of their links and in the order of a class path. */
+  public static Map<String, File> both() throws IOException {
+    Map<String, File> jars = new LinkedHashMap<>();
+    jars.put(REPRISE_LINK, reprise());
+    jars.put(ROCKSDB_LINK, rocksDb());
+    return jars;
+  }
+
+  /** Uploads the jar, unless it is there, and says where it is. */
+  public static Path upload(File jar, Configuration conf) throws IOException {
+    Path folder = Homes.jars(conf);
     FileSystem fs = folder.getFileSystem(conf);
     Path target = new Path(folder, fingerprint(jar) + "-" + jar.getName());
     if (!fs.exists(target)) {
@@ -63,10 +74,10 @@ public final class RuntimeJars {
         fs.delete(draft, false);
       }
     }
-    return describe(target, conf);
+    return target;
   }
 
-  static LocalResource describe(Path jar, Configuration conf) throws IOException {
+  public static LocalResource describe(Path jar, Configuration conf) throws IOException {
     FileStatus status = jar.getFileSystem(conf).getFileStatus(jar);
     return LocalResource.newInstance(
         URL.fromPath(status.getPath()),

@@ -12,7 +12,11 @@ public record Staging(Path path, Configuration conf) {
     return HadoopFolder.at(new Path(path, "journal"), conf);
   }
 
-  void delete() throws IOException {
+  public Folder blobs() throws IOException {
+    return HadoopFolder.at(new Path(path, "blobs"), conf);
+  }
+
+  public void delete() throws IOException {
     path.getFileSystem(conf).delete(path, true);
   }
 }

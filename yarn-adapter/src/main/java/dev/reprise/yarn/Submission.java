@@ -2,11 +2,16 @@ package dev.reprise.yarn;
 
 import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.Rendezvous;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
-import java.net.URISyntaxException;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
 import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
@@ -19,53 +24,58 @@ public final class Submission {
   /**
    * Adds Reprise's jars and command to the context, and creates the journal's folder and secret.
    *
-   * @param jarFolder where the user's uploads of Reprise are kept
    * @param jvmOptions a fragment of a shell command
    */
   public static void prepare(
-      ApplicationSubmissionContext context,
-      String framework,
-      Staging staging,
-      Path jarFolder,
-      String jvmOptions)
+      ApplicationSubmissionContext context, String framework, Staging staging, String jvmOptions)
       throws IOException {
     Folder journal = staging.journal();
     journal.make();
     Rendezvous.ensureSecret(journal);
-
     ContainerLaunchContext master = context.getAMContainerSpec();
-    LocalResource reprise = RuntimeJars.upload(RuntimeJars.reprise(), jarFolder, staging.conf());
+    Path reprise = RuntimeJars.upload(RuntimeJars.reprise(), staging.conf());
     Map<String, LocalResource> resources = new HashMap<>(master.getLocalResources());
-    resources.put(RuntimeJars.REPRISE_LINK, reprise);
+    resources.put(RuntimeJars.REPRISE_LINK, RuntimeJars.describe(reprise, staging.conf()));
     resources.put(
         RuntimeJars.ROCKSDB_LINK,
-        RuntimeJars.upload(RuntimeJars.rocksDb(), jarFolder, staging.conf()));
+        RuntimeJars.describe(
+            RuntimeJars.upload(RuntimeJars.rocksDb(), staging.conf()), staging.conf()));
     master.setLocalResources(resources);
     master.setEnvironment(
-        onClassPath(master.getEnvironment(), RuntimeJars.REPRISE_LINK, RuntimeJars.ROCKSDB_LINK));
-    try {
-      // A master has little to compute, so the optimising compiler would only take the tasks' time.
-      master.setCommands(
-          Commands.java(
-              "-XX:TieredStopAtLevel=1 " + Commands.preferSerialCollector(jvmOptions),
-              ApplicationMaster.class,
-              framework,
-              staging.path().toString(),
-              reprise.getResource().toPath().toString()));
-    } catch (URISyntaxException e) {
-      throw new IOException(e);
-    }
+        onClassPath(
+            master.getEnvironment(), List.of(RuntimeJars.REPRISE_LINK, RuntimeJars.ROCKSDB_LINK)));
+    master.setCommands(
+        masterCommand(
+            jvmOptions,
+            ApplicationMaster.class,
+            framework,
+            staging.path().toString(),
+            reprise.toString()));
     context.setKeepContainersAcrossApplicationAttempts(true);
   }
 
-  /** Puts the jars first, where no other copy of Reprise can shadow them. */
-  static Map<String, String> onClassPath(Map<String, String> environment, String... jars) {
+  /** A master has little to compute, so the optimising compiler would only take the tasks' time. */
+  public static List<String> masterCommand(String jvmOptions, Class<?> main, String... arguments) {
+    return Commands.java(
+        "-XX:TieredStopAtLevel=1 " + Commands.preferSerialCollector(jvmOptions), main, arguments);
+  }
+
+  /** Puts the jars among the links first, where no other copy of Reprise can shadow them. */
+  public static Map<String, String> onClassPath(
+      Map<String, String> environment, Collection<String> links) {
     Map<String, String> result = new HashMap<>(environment);
     String separator = ApplicationConstants.CLASS_PATH_SEPARATOR;
     result.merge(
         ApplicationConstants.Environment.CLASSPATH.name(),
-        String.join(separator, jars),
+        links.stream().filter(link -> link.endsWith(".jar")).collect(Collectors.joining(separator)),
         (rest, first) -> first + separator + rest);
     return result;
+  }
+
+  /** As a container's file of tokens holds them. */
+  public static byte[] toBytes(Credentials credentials) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    credentials.writeTokenStorageToStream(new DataOutputStream(bytes));
+    return bytes.toByteArray();
   }
 }

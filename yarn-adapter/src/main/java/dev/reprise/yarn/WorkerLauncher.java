@@ -1,7 +1,7 @@
 package dev.reprise.yarn;
 
+import dev.reprise.decide.Backlog;
 import dev.reprise.engine.Services;
-import dev.reprise.proto.PoolSpec;
 import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -45,13 +45,13 @@ final class WorkerLauncher {
 
   void start(
       Container container,
-      PoolSpec pool,
+      Backlog.Demand demand,
       Rendezvous.Address master,
       Consumer<Exception> onFailure) {
     threads.execute(
         () -> {
           try {
-            nodes.startContainer(container, contexts.of(pool, master));
+            nodes.startContainer(container, contexts.of(demand, master));
           } catch (IOException | YarnException | RuntimeException e) {
             LOG.warn("Could not launch {}", container.getId(), e);
             onFailure.accept(e);

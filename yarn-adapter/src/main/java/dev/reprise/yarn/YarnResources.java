@@ -4,6 +4,7 @@ import dev.reprise.decide.Backlog;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.Services;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -11,6 +12,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.token.SecretManager;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.exceptions.InvalidLabelResourceRequestException;
@@ -21,7 +23,7 @@ import org.slf4j.LoggerFactory;
 import reactor.core.publisher.Mono;
 
 /** Provides workers as YARN containers, from the one thread that talks to the ResourceManager. */
-final class YarnResources implements ResourceProvider {
+public final class YarnResources implements ResourceProvider {
   private static final Logger LOG = LoggerFactory.getLogger(YarnResources.class);
 
   /**
@@ -33,24 +35,25 @@ final class YarnResources implements ResourceProvider {
   private static final long MAX_PAUSE_MILLIS = 1_000;
 
   private final Registration registration;
-  private final YarnFramework.Application application;
+  private final Duration patience;
   private final WorkerLauncher launcher;
   private final BlockingQueue<Consumer<Allocator>> news = new LinkedBlockingQueue<>();
   private final CompletableFuture<Void> failure = new CompletableFuture<>();
   private volatile Supplier<CompletableFuture<Float>> progressSource =
       () -> CompletableFuture.completedFuture(0f);
   private volatile boolean closed;
+  private volatile int room = Integer.MAX_VALUE;
 
   // These belong to the thread.
   private CompletableFuture<Float> nextProgress = CompletableFuture.completedFuture(0f);
   private float progress;
   private long lastChange = System.nanoTime();
 
-  YarnResources(
-      Registration registration, YarnFramework.Application application, WorkerLauncher launcher) {
+  public YarnResources(
+      Registration registration, WorkerSupply supply, WorkerContexts contexts, Configuration conf) {
     this.registration = registration;
-    this.application = application;
-    this.launcher = launcher;
+    this.patience = supply.patienceWithYarn();
+    this.launcher = new WorkerLauncher(contexts, conf);
   }
 
   void reportProgressFrom(Supplier<CompletableFuture<Float>> source) {
@@ -58,19 +61,24 @@ final class YarnResources implements ResourceProvider {
   }
 
   /** Fails when YARN has disowned this attempt, or has been out of reach for too long. */
-  <T> Mono<T> failure() {
+  public <T> Mono<T> failure() {
     return Mono.fromFuture(failure, true).then(Mono.never());
   }
 
   @Override
   public void start(Context master) throws IOException {
-    Allocator allocator = new Allocator(master, application, registration, launcher);
+    Allocator allocator = new Allocator(master, registration, launcher);
     Services.daemon("allocator", () -> run(allocator)).start();
   }
 
   @Override
   public void update(List<String> released, List<Backlog.Demand> demand) {
     news.add(allocator -> allocator.update(released, demand));
+  }
+
+  @Override
+  public int room() {
+    return room;
   }
 
   @Override
@@ -93,6 +101,7 @@ final class YarnResources implements ResourceProvider {
             lastChange = System.nanoTime();
           }
           allocator.read(response);
+          room = allocator.room(response.getAvailableResources());
         } catch (InvalidLabelResourceRequestException e) {
           allocator.refuseLabelled(e);
         }
@@ -114,7 +123,7 @@ final class YarnResources implements ResourceProvider {
         return registration.allocate(progress());
       } catch (IOException | YarnRuntimeException e) {
         // The second comes from a ResourceManager that is stopped in the middle of the call.
-        deadline = first ? System.nanoTime() + application.patienceWithYarn().toNanos() : deadline;
+        deadline = first ? System.nanoTime() + patience.toNanos() : deadline;
         if (e instanceof SecretManager.InvalidToken
             || closed
             || System.nanoTime() - deadline >= 0) {

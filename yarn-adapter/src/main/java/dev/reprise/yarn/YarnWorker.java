@@ -8,6 +8,7 @@ import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.Rendezvous;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
+import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -20,6 +21,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.ApplicationConstants.Environment;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,11 @@ public final class YarnWorker {
   static final String ID_VARIABLE = "REPRISE_WORKER";
 
   static final String SUFFIX_MARK = "-";
+
+  /** For a master whose certificate has to be read beside the journal. */
+  private static final int NO_PORT = 0;
+
+  public static final String SESSION_SETTINGS = ".reprise/session.xml";
 
   private YarnWorker() {}
 
@@ -45,12 +52,12 @@ public final class YarnWorker {
       String jvmOptions, PoolSpec pool, Rendezvous.Address master, Staging staging)
       throws IOException {
     return Commands.java(
-        jvmOptions,
+        jvmOptions + " -Dreprise.log.dir=" + ApplicationConstants.LOG_DIR_EXPANSION_VAR,
         YarnWorker.class,
         pool.getName(),
         Long.toString(master.epoch()),
         master.host(),
-        Integer.toString(master.port()),
+        Integer.toString(master.certificate().isEmpty() ? master.port() : NO_PORT),
         staging.path().toString(),
         Long.toString(Patience.withoutMaster(staging.conf()).toMillis()));
   }
@@ -100,6 +107,7 @@ public final class YarnWorker {
 
     Locator(Rendezvous.Address first, String staging) {
       this.first = first;
+      this.triedFirst = first.port() == NO_PORT;
       this.staging = staging;
     }
 
@@ -111,13 +119,14 @@ public final class YarnWorker {
       }
       if (journal == null) {
         Configuration conf = new Configuration();
-        conf.addResource(new Path(YarnFramework.CONF_FILE));
+        conf.addResource(
+            new Path(
+                new File(SESSION_SETTINGS).exists() ? SESSION_SETTINGS : YarnFramework.CONF_FILE));
         if (!UserGroupInformation.isInitialized()) {
           UserGroupInformation.setConfiguration(conf);
         }
         UserGroupInformation user =
-            UserGroupInformation.createRemoteUser(Commands.fromEnvironment(Environment.USER));
-        user.addCredentials(UserGroupInformation.getLoginUser().getCredentials());
+            Keytab.logIn(conf, UserGroupInformation.getLoginUser().getCredentials());
         try {
           // Under a user of its own, so that no task can close it.
           journal =

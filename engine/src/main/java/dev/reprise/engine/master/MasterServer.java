@@ -30,11 +30,16 @@ import reactor.netty.resources.LoopResources;
 import reactor.netty.tcp.TcpServer;
 
 /**
- * The port that workers, nodes and clients dial. It can be bound while the journal is still being read.
+ * The port that workers, nodes and clients dial. It can be bound while the journal is still being
+ * read.
  */
 final class MasterServer implements AutoCloseable {
   private record Service(
-      Supplier<Handshake<ToMaster>> handshakes, MasterLoop loop, JobEvents events, Desk desk, Desk nodes) {}
+      Supplier<Handshake<ToMaster>> handshakes,
+      MasterLoop loop,
+      JobEvents events,
+      Desk desk,
+      Desk nodes) {}
 
   private final LoopResources threads = LoopResources.create("reprise-master-io", 1, true);
 
@@ -84,10 +89,22 @@ final class MasterServer implements AutoCloseable {
     return server.port();
   }
 
-  void open(byte[] secret, long epoch, MasterLoop loop, JobEvents events, Desk desk, ResourceProvider resources) {
-    Desk nodes = resources instanceof NodeReception reception ? reception.open(loop, endpoint) : Desk.NONE;
+  void open(
+      byte[] secret,
+      long epoch,
+      MasterLoop loop,
+      JobEvents events,
+      Desk desk,
+      ResourceProvider resources) {
+    Desk nodes =
+        resources instanceof NodeReception reception ? reception.open(loop, endpoint) : Desk.NONE;
     service =
-        new Service(() -> new Handshake.Accepting(secret, epoch, endpoint.encrypts()), loop, events, desk, nodes);
+        new Service(
+            () -> new Handshake.Accepting(secret, epoch, endpoint.encrypts()),
+            loop,
+            events,
+            desk,
+            nodes);
   }
 
   private Mono<Void> serve(Connection connection) {

@@ -142,6 +142,7 @@ final class WorkerSession {
         .setJobPosition(stage.job().submitPosition())
         .addAllJobFiles(stage.job().spec().getFilesList())
         .setTasks(spec.getTasks())
+        .setStagePayload(spec.getPayload())
         .setFollowsGrant(attempt.followsGrant())
         .setVerdict(stage.job().verdict())
         .setProducers(

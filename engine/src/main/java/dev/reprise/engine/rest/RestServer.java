@@ -47,7 +47,8 @@ public final class RestServer implements AutoCloseable {
       throws IOException {
     this.services = services;
     router =
-        new Router(secret, threads("read", READ_THREADS), threads("write", WRITE_THREADS), this::outage);
+        new Router(
+            secret, threads("read", READ_THREADS), threads("write", WRITE_THREADS), this::outage);
     add(
         new Route(
             "GET",

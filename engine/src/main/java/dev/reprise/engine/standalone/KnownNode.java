@@ -16,10 +16,13 @@ final class KnownNode {
   /** A worker, from its launch order until it has both ended and been released. */
   static final class Seat {
     final String pool;
+
     /** The order is on the present line, and no report has listed the worker yet. */
     boolean underWay;
+
     /** It was launched by this master, and has not attached. */
     boolean starting;
+
     boolean ended;
     boolean released;
 
@@ -30,10 +33,13 @@ final class KnownNode {
 
   final String name;
   final Map<String, Seat> seats = new LinkedHashMap<>();
+
   /** By pool, the beat at which a worker last failed to start here. */
   final Map<String, Long> failedStarts = new HashMap<>();
+
   /** Empty while the node is known from the journal alone. */
   NodeReport report = NodeReport.getDefaultInstance();
+
   @Nullable Peer line;
   int beatsAway;
 

@@ -135,7 +135,12 @@ public final class NodeResources implements ResourceProvider, NodeReception, Wor
       throws IOException {
     long id = lastLogRequest.incrementAndGet();
     LogRequest request =
-        LogRequest.newBuilder().setId(id).setWorker(worker).setFile(file).setMaxBytes(maxBytes).build();
+        LogRequest.newBuilder()
+            .setId(id)
+            .setWorker(worker)
+            .setFile(file)
+            .setMaxBytes(maxBytes)
+            .build();
     CompletableFuture<LogTail> answer = new CompletableFuture<>();
     logRequests.put(id, answer);
     change(
@@ -155,7 +160,8 @@ public final class NodeResources implements ResourceProvider, NodeReception, Wor
                   ANSWER_TIME.toMillis(),
                   TimeUnit.MILLISECONDS));
       if (tail.hasFailure()) {
-        throw new IOException("cannot read the logs on the node " + node + ": " + tail.getFailure());
+        throw new IOException(
+            "cannot read the logs on the node " + node + ": " + tail.getFailure());
       }
       return tail.hasText() ? tail.getText().toStringUtf8() : null;
     } finally {

@@ -90,7 +90,8 @@ public final class Dialler {
       // Quick while a restart is likely, and easy on the file system after that.
       long waited = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastLine);
       Thread.sleep(
-          Math.min(locator.isCheap() ? 2 * CHEAP_LOOK_MILLIS : MAX_REDIAL_MILLIS, 50 + waited / 25));
+          Math.min(
+              locator.isCheap() ? 2 * CHEAP_LOOK_MILLIS : MAX_REDIAL_MILLIS, 50 + waited / 25));
     }
   }
 

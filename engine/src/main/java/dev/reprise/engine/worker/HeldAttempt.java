@@ -9,6 +9,7 @@ import dev.reprise.proto.Counter;
 import dev.reprise.proto.Failure;
 import dev.reprise.proto.Input;
 import dev.reprise.proto.Launch;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,6 +56,11 @@ public final class HeldAttempt implements TaskContext {
   @Override
   public JobFolder jobFolder() {
     return worker.host().folderOf(launch);
+  }
+
+  @Override
+  public @Nullable Path logFolder() {
+    return worker.host().logFolder();
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.reprise.proto.LiveJobs;
 import dev.reprise.proto.Orders;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.proto.WorkerReport;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,10 @@ public final class WorkerCore {
     void run(HeldAttempt attempt);
 
     JobFolder folderOf(Launch launch);
+
+    default @Nullable Path logFolder() {
+      return null;
+    }
 
     /** Removes what other jobs have left, without waiting for it. */
     void sweep(LiveJobs live);

@@ -3,6 +3,7 @@ package dev.reprise.engine.worker;
 import dev.reprise.engine.JobFolder;
 import dev.reprise.engine.NoRetryException;
 import dev.reprise.engine.Services;
+import dev.reprise.engine.TaskFailure;
 import dev.reprise.engine.TaskRunner;
 import dev.reprise.engine.wire.Peer;
 import dev.reprise.engine.wire.Wire;
@@ -18,10 +19,12 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,6 +33,8 @@ public final class WorkerProcess implements WorkerCore.Host {
   private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
 
   private final Map<String, TaskRunner> runners = new HashMap<>();
+  private final @Nullable Path logFolder =
+      Optional.ofNullable(System.getProperty("reprise.log.dir")).map(Path::of).orElse(null);
   private final AtomicBoolean exiting = new AtomicBoolean();
   // Kept, since an attempt may have a stream of its own in its place.
   private final PrintStream err = System.err;
@@ -38,7 +43,12 @@ public final class WorkerProcess implements WorkerCore.Host {
 
   private WorkerProcess(Path nodeFolder, byte[] secret) {
     ServiceLoader.load(TaskRunner.class).forEach(runner -> runners.put(runner.name(), runner));
-    files = new WorkerFiles(nodeFolder, secret, WorkerFiles.leftoversOf(runners.values()), new Services().thread("sweeper"));
+    files =
+        new WorkerFiles(
+            nodeFolder,
+            secret,
+            WorkerFiles.leftoversOf(runners.values()),
+            new Services().thread("sweeper"));
   }
 
   /**
@@ -120,12 +130,18 @@ public final class WorkerProcess implements WorkerCore.Host {
 
   @Override
   public JobFolder folderOf(Launch launch) {
-    return files.folderOf(launch.getAttempt().getJob(), launch.getJobPosition(), launch.getJobFilesList());
+    return files.folderOf(
+        launch.getAttempt().getJob(), launch.getJobPosition(), launch.getJobFilesList());
   }
 
   @Override
   public void sweep(LiveJobs live) {
     files.hear(live);
+  }
+
+  @Override
+  public @Nullable Path logFolder() {
+    return logFolder;
   }
 
   private void runToEnd(HeldAttempt attempt) {
@@ -136,6 +152,8 @@ public final class WorkerProcess implements WorkerCore.Host {
             "the worker has no runner named '" + attempt.launch().getRunner() + "'");
       }
       attempt.succeed(runner.run(attempt));
+    } catch (TaskFailure e) {
+      attempt.fail(String.valueOf(e.getMessage()), false);
     } catch (Throwable e) {
       LOG.warn("The attempt failed", e);
       attempt.retireWorker("an attempt failed");

@@ -1,5 +1,6 @@
 package dev.reprise.events.speculation;
 
+import dev.reprise.proto.SpeculationSpec;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.Predicate;
@@ -20,6 +21,18 @@ public interface SpeculationPolicy {
   String name();
 
   Judge newJudge();
+
+  /** With the caps and rests that Hadoop has by default. */
+  static SpeculationSpec defaults(String policy) {
+    return SpeculationSpec.newBuilder()
+        .setPolicy(policy)
+        .setCap(10)
+        .setCapOfAllTasks(0.01)
+        .setCapOfRunningTasks(0.1)
+        .setRestMillis(1_000)
+        .setRestAfterTwinMillis(15_000)
+        .build();
+  }
 
   static Optional<SpeculationPolicy> named(String name) {
     Predicate<SpeculationPolicy> matches = policy -> policy.name().equals(name);

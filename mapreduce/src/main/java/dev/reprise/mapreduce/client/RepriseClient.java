@@ -1,15 +1,15 @@
 package dev.reprise.mapreduce.client;
 
+import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.client.JobReplica;
 import dev.reprise.mapreduce.Names;
-import dev.reprise.mapreduce.Refusal;
 import dev.reprise.mapreduce.Settings;
 import dev.reprise.mapreduce.report.Reports;
+import dev.reprise.yarn.session.SessionTargets;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
@@ -75,9 +75,16 @@ final class RepriseClient implements ClientProtocol, Closeable {
           switch (name.toLowerCase(Locale.ROOT)) {
             case "yarn" -> new YarnTarget(conf);
             case "local" -> new LocalTarget(conf);
-            default ->
-                throw new Refusal(
-                    Settings.TARGET + " is '" + name + "', but must be yarn or local");
+            default -> {
+              if (!SessionTargets.isSession(name)) {
+                throw new RefusedException(
+                    Settings.TARGET
+                        + " is '"
+                        + name
+                        + "', but must be yarn or local, a session's application id, or a master's URL");
+              }
+              yield new SessionTarget(conf, name);
+            }
           };
     }
     return target;
@@ -249,8 +256,7 @@ final class RepriseClient implements ClientProtocol, Closeable {
 
   @Override
   public void setJobPriority(JobID id, String priority) throws IOException, InterruptedException {
-    stock().setJobPriority(id, priority);
-    Optional.ofNullable(target().find(id)).ifPresent(Target.Handle::listingChanged);
+    target().setPriority(id, priority);
   }
 
   @Override
@@ -270,7 +276,7 @@ final class RepriseClient implements ClientProtocol, Closeable {
 
   @Override
   public JobStatus[] getAllJobs() throws IOException, InterruptedException {
-    return stock().getAllJobs();
+    return target().allJobs();
   }
 
   @Override

@@ -3,10 +3,14 @@ package dev.reprise.mapreduce.client;
 import dev.reprise.mapreduce.Names;
 import dev.reprise.mapreduce.report.Reports;
 import dev.reprise.proto.JobSpec;
+import dev.reprise.proto.JobState;
+import dev.reprise.proto.JobSummary;
 import dev.reprise.state.Job;
+import dev.reprise.state.State;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobPriority;
 import org.apache.hadoop.mapreduce.JobStatus;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
@@ -36,6 +40,31 @@ final class Status extends JobStatus {
     if (!reports.view().reason().isEmpty()) {
       setFailureInfo(reports.view().reason());
     }
+  }
+
+  /** As a session lists it. */
+  Status(JobSummary job, String user, String session) {
+    super(
+        JobID.forName(job.getId()),
+        0,
+        progress(job, Names.MAP),
+        progress(job, Names.REDUCE),
+        0,
+        job.getState() == JobState.PENDING ? State.PREP : State.valueOf(job.getState().name()),
+        JobPriority.DEFAULT,
+        user,
+        job.getName(),
+        session,
+        "",
+        "N/A");
+  }
+
+  private static float progress(JobSummary job, String stage) {
+    return job.getStagesList().stream()
+        .filter(found -> found.getName().equals(stage) && found.getTasks() > 0)
+        .map(found -> (float) found.getSucceeded() / found.getTasks())
+        .findFirst()
+        .orElse(0f);
   }
 
   private static Optional<JobSpec> spec(Reports reports) {

@@ -4,8 +4,10 @@ import dev.reprise.engine.client.JobReplica;
 import dev.reprise.proto.StopAttempt;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobPriority;
+import org.apache.hadoop.mapreduce.JobStatus;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.security.Credentials;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,15 @@ interface Target extends Closeable {
 
   void submit(JobID id, String staging, Credentials credentials)
       throws IOException, InterruptedException;
+
+  default JobStatus[] allJobs() throws IOException, InterruptedException {
+    return stock().getAllJobs();
+  }
+
+  default void setPriority(JobID id, String priority) throws IOException, InterruptedException {
+    stock().setJobPriority(id, priority);
+    Optional.ofNullable(find(id)).ifPresent(Handle::listingChanged);
+  }
 
   /** The job, if it is one of Reprise's. */
   @Nullable Handle find(JobID id) throws IOException, InterruptedException;

@@ -1,28 +1,27 @@
 package dev.reprise.mapreduce.client;
 
+import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.client.JobReplica;
 import dev.reprise.mapreduce.Names;
-import dev.reprise.mapreduce.Refusal;
 import dev.reprise.mapreduce.Settings;
 import dev.reprise.mapreduce.plan.JobClassPath;
 import dev.reprise.mapreduce.plan.MapReduceOnYarn;
+import dev.reprise.mapreduce.plan.TaskContainers;
 import dev.reprise.proto.StopAttempt;
 import dev.reprise.recovery.Excerpt;
 import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.HadoopFolder;
 import dev.reprise.yarn.ApplicationWatcher;
+import dev.reprise.yarn.Reachability;
+import dev.reprise.yarn.Sources;
 import dev.reprise.yarn.Staging;
 import dev.reprise.yarn.Submission;
 import java.io.IOException;
-import java.net.SocketException;
-import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.RepriseHistoryToken;
@@ -31,11 +30,8 @@ import org.apache.hadoop.mapred.YARNRunner;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TypeConverter;
-import org.apache.hadoop.mapreduce.v2.util.MRApps;
 import org.apache.hadoop.security.Credentials;
-import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
-import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.jspecify.annotations.Nullable;
@@ -99,50 +95,18 @@ final class YarnTarget implements Target {
 
   @Override
   public String systemDir() throws IOException {
-    return area().toString();
+    return StagingArea.of(conf).toString();
   }
 
   @Override
   public String stagingArea() throws IOException {
-    Path area = area();
-    PromptClose.apply(area.getFileSystem(conf));
-    return area.toString();
-  }
-
-  private Path area() throws IOException {
-    return MRApps.getStagingAreaDir(conf, UserGroupInformation.getCurrentUser().getShortUserName());
+    return StagingArea.prepare(conf);
   }
 
   @Override
   public JobID newJobId() throws IOException, InterruptedException {
-    checkReachable();
+    Reachability.check(conf);
     return yarn.getNewJobID();
-  }
-
-  /** Hadoop would retry in silence for 15 minutes. That suits a running job, but not a new one. */
-  private void checkReachable() throws IOException {
-    if (Settings.isSetByUser(conf, YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS)) {
-      return;
-    }
-    YarnConfiguration impatient = new YarnConfiguration(conf);
-    impatient.setLong(
-        YarnConfiguration.RESOURCEMANAGER_CONNECT_MAX_WAIT_MS,
-        impatient.getBoolean(YarnConfiguration.RM_HA_ENABLED, false) ? 60_000 : 5_000);
-    impatient.setLong(YarnConfiguration.RESOURCEMANAGER_CONNECT_RETRY_INTERVAL_MS, 5_000);
-    impatient.setInt(CommonConfigurationKeysPublic.IPC_CLIENT_CONNECT_MAX_RETRIES_KEY, 0);
-    impatient.setInt(
-        CommonConfigurationKeysPublic.IPC_CLIENT_CONNECT_MAX_RETRIES_ON_SOCKET_TIMEOUTS_KEY, 0);
-    impatient.setInt(CommonConfigurationKeysPublic.IPC_CLIENT_CONNECT_TIMEOUT_KEY, 5_000);
-    try (YarnClient probe = YarnClient.createYarnClient()) {
-      probe.init(impatient);
-      probe.start();
-      probe.getYarnClusterMetrics();
-    } catch (SocketException | SocketTimeoutException | UnknownHostException | YarnException e) {
-      throw new Refusal(
-          "cannot reach YARN's ResourceManager at "
-              + impatient.get(YarnConfiguration.RM_ADDRESS)
-              + "; check that it runs, and that HADOOP_CONF_DIR names the cluster's settings");
-    }
   }
 
   @Override
@@ -152,7 +116,7 @@ final class YarnTarget implements Target {
     Staging staging = stagingOf(id);
     ApplicationSubmissionContext context =
         stock().createApplicationSubmissionContext(conf, folder, credentials);
-    if (!Settings.isSetByUser(conf, MRJobConfig.MR_AM_MAX_ATTEMPTS)) {
+    if (!Sources.isSetByUser(conf, MRJobConfig.MR_AM_MAX_ATTEMPTS)) {
       context.setMaxAppAttempts(MASTER_ATTEMPTS);
     }
     // The master runs none of the job's code.
@@ -161,24 +125,20 @@ final class YarnTarget implements Target {
     context.getAMContainerSpec().setEnvironment(environment);
     context
         .getAMContainerSpec()
-        .setServiceData(MapReduceOnYarn.masterServices(id, credentials, conf));
+        .setServiceData(TaskContainers.masterServices(id, credentials, conf));
     String options =
         String.join(
             " ",
-            MapReduceOnYarn.containerOptions(conf, null),
+            TaskContainers.options(conf, null),
             conf.get(
                 MRJobConfig.MR_AM_ADMIN_COMMAND_OPTS, MRJobConfig.DEFAULT_MR_AM_ADMIN_COMMAND_OPTS),
             conf.get(MRJobConfig.MR_AM_COMMAND_OPTS, MRJobConfig.DEFAULT_MR_AM_COMMAND_OPTS));
-    Submission.prepare(
-        context,
-        Names.MAPREDUCE,
-        staging,
-        new Path(MapReduceOnYarn.homeFor(staging.path()), "lib"),
-        options);
+    Submission.prepare(context, Names.MAPREDUCE, staging, options);
+
     try {
       yarn.submitApplication(context);
     } catch (YarnException e) {
-      throw new Refusal(
+      throw new RefusedException(
           "YARN refused the job: " + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
     }
     watch(id, staging, LOG::info);
@@ -190,8 +150,7 @@ final class YarnTarget implements Target {
     Watched job = jobs.get(id);
     if (job == null) {
       Staging staging = stagingOf(id);
-      if (staging.journal().exists("")
-          || historiesOf(staging).exists(Excerpt.fileName(id.toString()))) {
+      if (staging.journal().exists("") || histories().exists(Excerpt.fileName(id.toString()))) {
         // In silence: a tool such as Pig asks again and again, each time through a new client.
         job = watch(id, staging, line -> {});
         job.replica().awaitCurrent();
@@ -209,10 +168,10 @@ final class YarnTarget implements Target {
             TypeConverter.toYarn(id).getAppId(),
             staging,
             Settings.keepsStaging(conf),
-            historiesOf(staging),
+            histories(),
             replica);
     Duration killPatience =
-        Settings.isSetByUser(conf, MRJobConfig.MR_AM_HARD_KILL_TIMEOUT_MS)
+        Sources.isSetByUser(conf, MRJobConfig.MR_AM_HARD_KILL_TIMEOUT_MS)
             ? RepriseClient.hardKillTimeout(conf)
             : KILL_PATIENCE;
     Watched job =
@@ -222,12 +181,12 @@ final class YarnTarget implements Target {
   }
 
   private Staging stagingOf(JobID id) throws IOException {
-    Path path = new Path(area(), id.toString());
+    Path path = new Path(StagingArea.of(conf), id.toString());
     return new Staging(path.getFileSystem(conf).makeQualified(path), conf);
   }
 
-  private Folder historiesOf(Staging staging) throws IOException {
-    return HadoopFolder.at(MapReduceOnYarn.historyFolder(staging.path(), conf), conf);
+  private Folder histories() throws IOException {
+    return HadoopFolder.at(MapReduceOnYarn.historyFolder(conf), conf);
   }
 
   @Override

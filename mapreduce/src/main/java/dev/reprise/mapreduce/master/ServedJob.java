@@ -2,6 +2,7 @@ package dev.reprise.mapreduce.master;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.engine.Services;
 import dev.reprise.engine.client.JobReplica;
 import dev.reprise.engine.master.Master;
 import dev.reprise.mapreduce.Names;
@@ -62,7 +63,8 @@ final class ServedJob {
   }
 
   boolean hasEnded() throws IOException {
-    return followed.read(view -> requireNonNull(view.job()).isFinished());
+    return Services.await(
+        followed.master().inspect(state -> requireNonNull(state.job(id.toString())).isFinished()));
   }
 
   private void check(JobId job, JobACL access) throws IOException {

@@ -44,6 +44,15 @@ public record JobClassPath(String job, String framework, Optional<String> freshJ
     return new JobClassPath(job, split.getOrDefault("CLASSPATH", ""), reason);
   }
 
+  /** For a job whose files have been examined before. The reason is empty if there was none. */
+  public static JobClassPath asPlanned(JobConf conf, String freshJvmReason) throws IOException {
+    Map<String, String> split = split(conf);
+    return new JobClassPath(
+        jobEntries(split),
+        split.getOrDefault("CLASSPATH", ""),
+        Optional.of(freshJvmReason).filter(reason -> !reason.isEmpty()));
+  }
+
   /** With the job's own class loader switched on, Hadoop lists its entries and the job's apart. */
   private static Map<String, String> split(JobConf conf) throws IOException {
     Configuration apart = new Configuration(conf);

@@ -12,6 +12,7 @@ import dev.reprise.proto.Preference;
 import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.StageSpec.Role;
 import dev.reprise.yarn.Nodes;
+import dev.reprise.yarn.Sources;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -57,7 +58,7 @@ public final class Planner {
     return plan(
             readSplits(staging),
             historyFolder,
-            key -> Settings.isSetByUser(conf, key) && conf.getBoolean(key, false))
+            key -> Sources.isSetByUser(conf, key) && conf.getBoolean(key, false))
         .build();
   }
 
@@ -86,6 +87,16 @@ public final class Planner {
                             + ". "
                             + job.getPools(0).getReason())
                         .strip()));
+    return onNodes(job, splits).build();
+  }
+
+  /** Never in uber mode, whose purpose a warm worker serves better. */
+  public JobSpec.Builder planForSession(Path staging, String historyFolder) throws IOException {
+    TaskSplitMetaInfo[] splits = readSplits(staging);
+    return onNodes(plan(splits, historyFolder, key -> conf.getBoolean(key, true)), splits);
+  }
+
+  private JobSpec.Builder onNodes(JobSpec.Builder job, TaskSplitMetaInfo[] splits) {
     addPreferences(job, splits);
     if (conf.getBoolean(MRJobConfig.MR_AM_JOB_NODE_BLACKLISTING_ENABLE, true)) {
       int percent =
@@ -96,7 +107,7 @@ public final class Planner {
           .setFailures(Math.max(1, conf.getInt(MRJobConfig.MAX_TASK_FAILURES_PER_TRACKER, 3)))
           .setSuspendedAtPercent(percent < 0 ? 100 : percent);
     }
-    return job.build();
+    return job;
   }
 
   private TaskSplitMetaInfo[] readSplits(Path staging) throws IOException {
@@ -198,13 +209,11 @@ public final class Planner {
   }
 
   private String addPool(JobSpec.Builder job, TaskType type) {
-    TaskContainer container = TaskContainer.of(conf, type);
+
     String name = id + "-" + Names.stageOf(type);
     job.addPools(
-        PoolSpec.newBuilder()
-            .setName(name)
-            .setMemoryMb(container.memoryMb())
-            .setVcores(container.vcores())
+        TaskContainer.of(conf, type)
+            .toPool(name)
             .setReason(
                 classPath
                     .freshJvmReason()

@@ -1,12 +1,12 @@
 package dev.reprise.mapreduce.plan;
 
-import dev.reprise.yarn.YarnFramework;
+import dev.reprise.proto.PoolSpec;
+import dev.reprise.proto.ResourceAmount;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
-import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.api.records.ResourceInformation;
 import org.apache.hadoop.yarn.util.UnitsConversionUtil;
 import org.apache.hadoop.yarn.util.resource.ResourceUtils;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TaskContainer(
     int memoryMb, int vcores, List<ResourceInformation> others, @Nullable String nodeLabel) {
-  static TaskContainer of(JobConf conf, TaskType type) {
+  public static TaskContainer of(JobConf conf, TaskType type) {
     boolean isMap = type == TaskType.MAP;
     int memoryMb = conf.getMemoryRequired(type);
     int vcores = conf.getInt(isMap ? MRJobConfig.MAP_CPU_VCORES : MRJobConfig.REDUCE_CPU_VCORES, 1);
@@ -51,13 +51,16 @@ public record TaskContainer(
             isMap ? MRJobConfig.MAP_NODE_LABEL_EXP : MRJobConfig.REDUCE_NODE_LABEL_EXP));
   }
 
-  YarnFramework.Needs toNeeds() {
-    Resource capability = Resource.newInstance(memoryMb, vcores);
-    for (ResourceInformation other : others) {
-      ResourceInformation known = capability.getResourceInformation(other.getName());
-      known.setValue(
-          UnitsConversionUtil.convert(other.getUnits(), known.getUnits(), other.getValue()));
-    }
-    return new YarnFramework.Needs(capability, nodeLabel);
+  public PoolSpec.Builder toPool(String name) {
+    PoolSpec.Builder pool =
+        PoolSpec.newBuilder().setName(name).setMemoryMb(memoryMb).setVcores(vcores);
+    others.forEach(
+        other ->
+            pool.addOtherResources(
+                ResourceAmount.newBuilder()
+                    .setName(other.getName())
+                    .setUnits(other.getUnits())
+                    .setValue(other.getValue())));
+    return nodeLabel == null ? pool : pool.setNodeLabel(nodeLabel);
   }
 }

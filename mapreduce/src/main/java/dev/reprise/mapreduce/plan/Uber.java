@@ -37,7 +37,7 @@ final class Uber {
     return (conf.getNumReduceTasks() == 0
             ? Stream.of(TaskType.MAP)
             : Stream.of(TaskType.MAP, TaskType.REDUCE))
-        .map(type -> TaskJvm.of(conf, type).container())
+        .map(type -> TaskContainer.of(conf, type))
         .filter(
             task -> task.memoryMb() > memory || task.vcores() > vcores || !task.others().isEmpty())
         .findFirst()

@@ -17,8 +17,11 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.mapreduce.security.SecureShuffleUtils;
 import org.apache.hadoop.mapreduce.task.reduce.ShuffleHeader;
+import org.apache.hadoop.yarn.api.ApplicationConstants;
+import org.apache.hadoop.yarn.api.records.ContainerId;
 
 /** Map output on another node, from its NodeManager's shuffle service. */
 final class ServedSegments implements Segments {
@@ -57,7 +60,7 @@ final class ServedSegments implements Segments {
             "http",
             host,
             port,
-            "/mapOutput?job=" + reduce.getJobID() + "&reduce=" + partition + "&map=" + maps);
+            "/mapOutput?job=" + servedJob(reduce) + "&reduce=" + partition + "&map=" + maps);
     String hash = SecureShuffleUtils.hashFromString(SecureShuffleUtils.buildMsgFrom(url), secret);
 
     HttpURLConnection connection = (HttpURLConnection) url.openConnection();
@@ -77,6 +80,15 @@ final class ServedSegments implements Segments {
       connection.disconnect();
       throw e;
     }
+  }
+
+  /** A NodeManager knows only its applications, so a session's jobs go by the session's id. */
+  private static Object servedJob(TaskAttemptID reduce) {
+    String container = System.getenv(ApplicationConstants.Environment.CONTAINER_ID.name());
+    return container == null
+        ? reduce.getJobID()
+        : TypeConverter.fromYarn(
+            ContainerId.fromString(container).getApplicationAttemptId().getApplicationId());
   }
 
   private static void checkAnswer(HttpURLConnection connection, String hash, SecretKey secret)

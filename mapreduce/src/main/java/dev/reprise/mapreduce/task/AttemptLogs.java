@@ -12,19 +12,17 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
-import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.log4j.PropertyConfigurator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
  * Gives an attempt its own syslog, stdout and stderr in the container's log folder, named for it,
- * where {@code yarn logs} collects them. Outside a container it does nothing.
+ * where {@code yarn logs} collects them. Where the worker has no such folder it does nothing.
  */
 final class AttemptLogs implements AutoCloseable {
   private static final String FILE_PROPERTY = "hadoop.root.logfile";
-  private static final @Nullable String FOLDER =
-      System.getProperty(YarnConfiguration.YARN_APP_CONTAINER_LOG_DIR);
+
   private static final String OWN_FILE = System.getProperty(FILE_PROPERTY, "syslog");
   private static final Properties LOG4J = readLog4jSettings();
 
@@ -32,10 +30,13 @@ final class AttemptLogs implements AutoCloseable {
   private final PrintStream err = System.err;
   private final List<PrintStream> opened = new ArrayList<>();
 
-  AttemptLogs(String attempt) {
-    if (FOLDER != null) {
-      System.setOut(open(Path.of(FOLDER, ApplicationConstants.STDOUT + "_" + attempt)));
-      System.setErr(open(Path.of(FOLDER, ApplicationConstants.STDERR + "_" + attempt)));
+  private final boolean hasFolder;
+
+  AttemptLogs(String attempt, @Nullable Path folder) {
+    hasFolder = folder != null;
+    if (folder != null) {
+      System.setOut(open(folder.resolve(ApplicationConstants.STDOUT + "_" + attempt)));
+      System.setErr(open(folder.resolve(ApplicationConstants.STDERR + "_" + attempt)));
       logTo(OWN_FILE + "_" + attempt);
     }
   }
@@ -73,14 +74,14 @@ final class AttemptLogs implements AutoCloseable {
 
   /** The worker logs it too, but only when its own file is back. */
   void noteFailure(Throwable failure) {
-    if (FOLDER != null) {
+    if (hasFolder) {
       LoggerFactory.getLogger(AttemptLogs.class).warn("The attempt failed", failure);
     }
   }
 
   @Override
   public void close() {
-    if (FOLDER != null) {
+    if (hasFolder) {
       logTo(OWN_FILE);
       System.setOut(out);
       System.setErr(err);

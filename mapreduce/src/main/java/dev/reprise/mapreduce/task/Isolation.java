@@ -1,7 +1,8 @@
 package dev.reprise.mapreduce.task;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.engine.TaskContext;
-import dev.reprise.mapreduce.Names;
 import dev.reprise.mapreduce.plan.JobClassPath;
 import java.io.File;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Isolation {
   private final File home = new File("").getAbsoluteFile();
-  private final WorkingDirectory workingDirectory = new WorkingDirectory(home.toPath());
+
   private final Properties properties = (Properties) System.getProperties().clone();
   private final Locale locale = Locale.getDefault();
   private final Locale formatLocale = Locale.getDefault(Locale.Category.FORMAT);
@@ -37,11 +38,19 @@ final class Isolation {
   private final LeakedThreads threads = new LeakedThreads();
   private final Memory memory = new Memory();
   private final @Nullable HadoopStatics statics = findStatics();
-  private final URL @Nullable [] classPath;
+  private @Nullable WorkingDirectory workingDirectory;
+  private URL @Nullable [] classPath;
 
-  Isolation() throws IOException {
-    String entries = System.getenv(Names.ATTEMPT_CLASS_PATH);
+  /**
+   * The attempts from now on are of the job whose files the working directory has now.
+   *
+   * @param entries of its class path, or null if its classes are the JVM's own
+   */
+  void expect(@Nullable String entries) throws IOException {
+    workingDirectory = new WorkingDirectory(home.toPath());
     classPath = entries == null ? null : JobClassPath.expand(entries, home);
+    habits.clear();
+    shared.forgetIfLarge();
   }
 
   private static @Nullable HadoopStatics findStatics() {
@@ -117,7 +126,7 @@ final class Isolation {
     }
     loader.close();
     restoreSettings();
-    workingDirectory.restore();
+    requireNonNull(workingDirectory).restore();
     return null;
   }
 

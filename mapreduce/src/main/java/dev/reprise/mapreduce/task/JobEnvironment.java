@@ -7,6 +7,7 @@ import dev.reprise.mapreduce.Names;
 import dev.reprise.mapreduce.Settings;
 import dev.reprise.mapreduce.shuffle.PushedShuffle;
 import dev.reprise.recovery.HadoopFolder;
+import dev.reprise.yarn.Sources;
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.UndeclaredThrowableException;
@@ -36,17 +37,40 @@ import org.jspecify.annotations.Nullable;
 
 /** What a worker's attempts have in common: the job's configuration, user and file systems. */
 final class JobEnvironment {
-  private final JobConf base = JobConfs.load(new File(MRJobConfig.JOB_CONF_FILE));
+  private final JobConf base;
   private final Credentials credentials;
   private final UserGroupInformation user;
   private boolean algorithmChosen;
 
-  JobEnvironment() throws IOException, InterruptedException {
+  /**
+   * The one job that this worker was launched for. Connects now, before the worker is given any
+   * work.
+   */
+  static JobEnvironment ofThisWorker() throws IOException, InterruptedException {
+    JobConf conf = JobConfs.load(new File(MRJobConfig.JOB_CONF_FILE));
+    configureSecurity(conf);
+    JobEnvironment job =
+        new JobEnvironment(
+            conf,
+            UserGroupInformation.getLoginUser().getCredentials(),
+            UserGroupInformation.createRemoteUser(conf.getUser()));
+    Path staging = new Path(conf.get(MRJobConfig.MAPREDUCE_JOB_DIR));
+    job.user.doAs(
+        (PrivilegedExceptionAction<Boolean>) () -> staging.getFileSystem(conf).exists(staging));
+    return job;
+  }
+
+  static void configureSecurity(JobConf conf) {
+    UserGroupInformation.setConfiguration(conf);
+    SecurityUtil.setConfiguration(conf);
+  }
+
+  JobEnvironment(JobConf base, Credentials credentials, UserGroupInformation user)
+      throws IOException {
+    this.base = base;
+    this.credentials = credentials;
+    this.user = user;
     Limits.init(base);
-    UserGroupInformation.setConfiguration(base);
-    SecurityUtil.setConfiguration(base);
-    credentials = UserGroupInformation.getLoginUser().getCredentials();
-    user = UserGroupInformation.createRemoteUser(base.getUser());
     user.addCredentials(credentials);
 
     // Whichever master is in charge: under a later number, the job commit would miss earlier
@@ -74,10 +98,16 @@ final class JobEnvironment {
     HadoopFolder.closeFilesPromptly(base);
     MRApps.setupDistributedCacheLocal(base);
     MRApps.setJobClassLoader(base);
-    // Connects now, before the worker is given any work.
-    Path staging = new Path(base.get(MRJobConfig.MAPREDUCE_JOB_DIR));
-    user.doAs(
-        (PrivilegedExceptionAction<Boolean>) () -> staging.getFileSystem(base).exists(staging));
+  }
+
+  /** In a session, the node's one folder would be shared with other jobs. */
+  void keepScratchIn(java.nio.file.Path folder) {
+    base.set(MRJobConfig.JOB_LOCAL_DIR, folder.toString());
+  }
+
+  /** Each was opened with this job's settings, such as its replication and umask. */
+  void closeFileSystems() throws IOException {
+    FileSystem.closeAllForUGI(user);
   }
 
   /** Zero where there is no shuffle service. */
@@ -117,7 +147,7 @@ final class JobEnvironment {
   /** Under Hadoop's default, a task that dies while it commits leaves files in the output. */
   private void chooseCommitAlgorithm(JobConf conf) throws NoRetryException {
     String key = FileOutputCommitter.FILEOUTPUTCOMMITTER_ALGORITHM_VERSION;
-    if (!Settings.isSetByUser(base, key)
+    if (!Sources.isSetByUser(base, key)
         && Committer.of(
                 new JobConf(conf), new Path(conf.get(MRJobConfig.MAPREDUCE_JOB_DIR)).getName())
             .isHadoopsOwn()) {

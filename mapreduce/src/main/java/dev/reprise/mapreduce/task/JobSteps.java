@@ -9,8 +9,6 @@ import dev.reprise.proto.Input;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.MapReduceResult;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.HashSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -123,18 +121,13 @@ final class JobSteps {
   /** A holder of a grant that woke from a long freeze can have deleted its successor's output. */
   private void checkTaskOutputs(Path output)
       throws IOException, InterruptedException, NoRetryException {
-    Set<String> heard = new HashSet<>();
     Set<String> missing = new TreeSet<>();
-    while (heard.size() < context.launch().getProducers()) {
-      Input input = context.nextInput(Duration.ofMinutes(1));
-      if (input != null) {
-        String task = Names.toHadoop(input.getProducer()).getTaskID().toString();
-        heard.add(task);
-        if (MapReduceResult.parseFrom(input.getResult()).getCommitted()) {
-          missing.add(task);
-        }
+    for (Input input : context.awaitAllInputs()) {
+      if (MapReduceResult.parseFrom(input.getResult()).getCommitted()) {
+        missing.add(Names.toHadoop(input.getProducer()).getTaskID().toString());
       }
     }
+
     Path committed = FileOutputCommitter.getJobAttemptPath(committer.job(), output);
     FileSystem fs = committed.getFileSystem(conf);
     if (!missing.isEmpty() && fs.exists(committed)) {

@@ -15,11 +15,21 @@ final class SharedClasses extends ClassLoader {
     registerAsParallelCapable();
   }
 
+  private static final int MAX_REMEMBERED = 2_000;
+
   private final Set<String> missingClasses = ConcurrentHashMap.newKeySet();
   private final Set<String> missingResources = ConcurrentHashMap.newKeySet();
 
   SharedClasses() {
     super(SharedClasses.class.getClassLoader());
+  }
+
+  /** Each job of a session asks for other names. */
+  void forgetIfLarge() {
+    if (missingClasses.size() + missingResources.size() > MAX_REMEMBERED) {
+      missingClasses.clear();
+      missingResources.clear();
+    }
   }
 
   @Override

@@ -1,0 +1,161 @@
+package dev.reprise.yarn.session;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reprise.engine.Services;
+import dev.reprise.engine.master.Endpoint;
+import dev.reprise.engine.rest.RestServer;
+import dev.reprise.engine.session.Session;
+import dev.reprise.engine.wire.Tls;
+import dev.reprise.recovery.HistoryException;
+import dev.reprise.recovery.Rendezvous;
+import dev.reprise.yarn.Homes;
+import dev.reprise.yarn.MasterContainer;
+import dev.reprise.yarn.Patience;
+import dev.reprise.yarn.Registration;
+import dev.reprise.yarn.WorkerContexts;
+import dev.reprise.yarn.YarnResources;
+import dev.reprise.yarn.YarnWorker;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
+import org.apache.hadoop.yarn.api.records.LocalResource;
+import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import reactor.core.publisher.Mono;
+
+/**
+ * The master of a session's application. It cleans up only when the session has been stopped or has
+ * timed out.
+ */
+public final class SessionMaster {
+  static final String SETTINGS_LINK = YarnWorker.SESSION_SETTINGS;
+  private static final Logger LOG = LoggerFactory.getLogger(SessionMaster.class);
+  private static final String CANNOT_START = "the session cannot start";
+
+  private final SessionFramework framework;
+  private final MasterContainer container;
+  private final SessionFolder folder;
+
+  private SessionMaster(List<String> arguments) {
+    framework =
+        ServiceLoader.load(SessionFramework.class).stream()
+            .map(ServiceLoader.Provider::get)
+            .filter(found -> found.name().equals(arguments.get(0)))
+            .findFirst()
+            .orElseThrow(
+                () -> new IllegalArgumentException("no framework is named " + arguments.get(0)));
+    container =
+        new MasterContainer(framework.loadConfiguration(new File(SETTINGS_LINK)), arguments.get(1));
+    folder = new SessionFolder(container.staging());
+  }
+
+  /** The arguments are the framework's name and the session's folder. */
+  public static void main(String[] args) {
+    MasterContainer.main(args, arguments -> new SessionMaster(arguments).run());
+  }
+
+  private void run() throws IOException {
+    SessionTokens tokens = new SessionTokens(container.staging(), container.logIn());
+    CompletableFuture<String> page = new CompletableFuture<>();
+    Registration registration =
+        new Registration(container.conf(), container.host(), () -> -1, page);
+    String reason;
+    try (Services services = new Services()) {
+      Endpoint endpoint = container.endpoint(List.of(0), loadKey());
+      RestServer rest =
+          services.add(
+              RestServer.bind(endpoint, 0, Rendezvous.readSecret(container.staging().journal())));
+      rest.allowReadsFrom(proxies());
+      page.complete(
+          (endpoint.tls() == null ? "http://" : "https://")
+              + container.host()
+              + ":"
+              + rest.port()
+              + "/");
+      container.checkJournal(registration);
+      reason = serve(endpoint.withWebPort(rest.port()), rest, registration, tokens, services);
+    } catch (FileNotFoundException | NoSuchFileException | HistoryException e) {
+      page.complete("");
+      MasterContainer.failForGood(registration, CANNOT_START, e);
+      return;
+    }
+    LOG.info("The session ends, because {}", reason);
+    // In this order: with the journal gone, another attempt would take the session for a new one.
+    registration.unregister(
+        FinalApplicationStatus.SUCCEEDED, "The session ended, because " + reason, "");
+    container.staging().delete();
+  }
+
+  private String serve(
+      Endpoint endpoint,
+      RestServer rest,
+      Registration registration,
+      SessionTokens tokens,
+      Services services)
+      throws IOException {
+    Configuration conf = container.conf();
+    SessionFramework.Support support = framework.open(container, registration);
+    Map<String, LocalResource> runtime = folder.readRuntime();
+    YarnResources yarn =
+        new YarnResources(
+            registration,
+            support,
+            new WorkerContexts(support, container.staging(), () -> runtime, tokens),
+            conf);
+    Session session =
+        services.add(
+            Session.start(
+                container.site(endpoint),
+                new Session.Storage(
+                    container.staging().blobs(), Path.of("scratch").toAbsolutePath()),
+                Patience.policy(conf),
+                SessionRequest.read(conf, support, Homes.histories(conf).toString()),
+                yarn));
+    rest.serve(
+        session, (worker, node, file, maxBytes) -> null, Path.of("finished").toAbsolutePath());
+    return Services.await(
+        Mono.firstWithSignal(Mono.fromFuture(session.ended()), yarn.<String>failure()).toFuture());
+  }
+
+  private @Nullable Tls loadKey() throws IOException {
+    if (!folder.files().exists(SessionFolder.KEY_STORE)) {
+      return null;
+    }
+    Path copy =
+        Files.write(Files.createTempFile("key", null), folder.read(SessionFolder.KEY_STORE));
+    try {
+      return Tls.load(
+          copy, new String(folder.read(SessionFolder.KEY_PASSWORD), UTF_8).toCharArray());
+    } finally {
+      Files.delete(copy);
+    }
+  }
+
+  private Set<InetAddress> proxies() {
+    Set<InetAddress> addresses = new HashSet<>();
+    for (String proxy : WebAppUtils.getProxyHostsAndPortsForAmFilter(container.conf())) {
+      try {
+        addresses.addAll(List.of(InetAddress.getAllByName(proxy.replaceFirst(":\\d+$", ""))));
+      } catch (UnknownHostException e) {
+        LOG.warn("YARN's proxy {} is unknown, and so cannot show the session", proxy);
+      }
+    }
+    return addresses;
+  }
+}

@@ -1,0 +1,104 @@
+package dev.reprise.yarn.session;
+
+import dev.reprise.engine.RefusedException;
+import dev.reprise.engine.client.SessionAccess;
+import dev.reprise.recovery.Folder;
+import dev.reprise.recovery.Rendezvous;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.exceptions.ApplicationNotFoundException;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a session's master and secret in its folder. YARN is asked only when that has not been
+ * enough.
+ */
+final class YarnSessionAccess implements SessionAccess {
+  private final ApplicationId id;
+  private final Configuration conf;
+  private boolean hasLooked;
+  private byte @Nullable [] secret;
+
+  YarnSessionAccess(ApplicationId id, Configuration conf) {
+    this.id = id;
+    this.conf = conf;
+  }
+
+  @Override
+  public String name() {
+    return id.toString();
+  }
+
+  @Override
+  public synchronized Rendezvous.@Nullable Address find() throws IOException {
+    if (hasLooked) {
+      checkAlive();
+    }
+    hasLooked = true;
+    try {
+      return Rendezvous.find(journal());
+    } catch (NoSuchFileException e) {
+      checkAlive();
+      throw new RefusedException(
+          "the session "
+              + id
+              + " has no journal in "
+              + e.getFile()
+              + "; it is ending, or was started with other settings");
+    }
+  }
+
+  @Override
+  public synchronized byte[] secret() throws IOException {
+    if (secret == null) {
+      secret = Rendezvous.readSecret(journal());
+    }
+    return secret;
+  }
+
+  private Folder journal() throws IOException {
+    return SessionFolder.of(id, conf).staging().journal();
+  }
+
+  private void checkAlive() throws IOException {
+    try (YarnClient yarn = YarnClient.createYarnClient()) {
+      yarn.init(conf);
+      yarn.start();
+      ApplicationReport report = ownSession(yarn, id);
+      if (YarnSessions.hasEnded(report)) {
+        throw new RefusedException(
+            "the session "
+                + id
+                + " is "
+                + report.getYarnApplicationState()
+                + ": "
+                + report.getDiagnostics().strip());
+      }
+    } catch (YarnException e) {
+      throw new IOException(e);
+    }
+  }
+
+  static ApplicationReport ownSession(YarnClient yarn, ApplicationId id)
+      throws IOException, YarnException {
+    try {
+      ApplicationReport report = yarn.getApplicationReport(id);
+      if (!report.getApplicationType().equals(YarnSessions.APPLICATION_TYPE)) {
+        throw new RefusedException(
+            id + " is no session, but an application of the type " + report.getApplicationType());
+      }
+      if (!report.getUser().equals(UserGroupInformation.getCurrentUser().getShortUserName())) {
+        throw new RefusedException("the session " + id + " belongs to " + report.getUser());
+      }
+      return report;
+    } catch (ApplicationNotFoundException e) {
+      throw new RefusedException("YARN knows no " + id + "; see `reprise session list`");
+    }
+  }
+}

@@ -1,0 +1,185 @@
+package dev.reprise.yarn.session;
+
+import dev.reprise.engine.RefusedException;
+import dev.reprise.engine.Services;
+import dev.reprise.engine.client.SessionClient;
+import dev.reprise.recovery.Folder;
+import dev.reprise.recovery.HadoopFolder;
+import dev.reprise.recovery.Rendezvous;
+import dev.reprise.yarn.Reachability;
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.api.records.ApplicationId;
+import org.apache.hadoop.yarn.api.records.ApplicationReport;
+import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.YarnApplicationState;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Starts, lists and stops the sessions on a cluster. */
+public final class YarnSessions implements Closeable {
+  static final String APPLICATION_TYPE = "REPRISE-SESSION";
+  private static final Logger LOG = LoggerFactory.getLogger(YarnSessions.class);
+  private static final EnumSet<YarnApplicationState> ENDED =
+      EnumSet.of(
+          YarnApplicationState.FINISHED, YarnApplicationState.FAILED, YarnApplicationState.KILLED);
+
+  /** For a master to abort its jobs' output. */
+  private static final Duration STOP_PATIENCE = Duration.ofMinutes(1);
+
+  private static final Duration NOTABLE_WAIT = Duration.ofSeconds(10);
+  private static final long POLL_MILLIS = 100;
+
+  private final Configuration conf;
+  private final YarnClient yarn = YarnClient.createYarnClient();
+
+  public YarnSessions(Configuration settings) throws IOException {
+    conf = new YarnConfiguration(settings);
+    HadoopFolder.closeFilesPromptly(conf);
+    Reachability.check(conf);
+    yarn.init(conf);
+    yarn.start();
+  }
+
+  static boolean hasEnded(ApplicationReport report) {
+    return ENDED.contains(report.getYarnApplicationState());
+  }
+
+  /**
+   * Returns when the session takes jobs.
+   *
+   * @param jars what its containers have on their class path, by the names of their links
+   */
+  public ApplicationId start(
+      SessionFramework framework, SessionRequest request, Map<String, File> jars)
+      throws IOException {
+    try {
+      removeFoldersOfEnded();
+      ApplicationSubmissionContext context =
+          yarn.createApplication().getApplicationSubmissionContext();
+      ApplicationId id = context.getApplicationId();
+      SessionFolder folder = SessionFolder.of(id, conf);
+      try {
+        new SessionSubmission(framework, request, folder).describe(context, jars);
+        yarn.submitApplication(context);
+      } catch (IOException | YarnException | RuntimeException e) {
+        folder.staging().delete();
+        throw e;
+      }
+      awaitMaster(id, folder);
+      return id;
+    } catch (YarnException e) {
+      throw new RefusedException(
+          "YARN refused the session: "
+              + String.valueOf(e.getMessage()).lines().findFirst().orElse(""));
+    }
+  }
+
+  private void awaitMaster(ApplicationId id, SessionFolder folder)
+      throws IOException, YarnException {
+    long notable = System.nanoTime() + NOTABLE_WAIT.toNanos();
+    for (boolean told = false; Rendezvous.find(folder.staging().journal()) == null; pause()) {
+      ApplicationReport report = yarn.getApplicationReport(id);
+      if (hasEnded(report)) {
+        folder.staging().delete();
+        throw new RefusedException(id + " ended before it took jobs: " + report.getDiagnostics());
+      }
+      if (!told && System.nanoTime() - notable > 0) {
+        told = true;
+        LOG.info(
+            "Waiting for a master; {} is {}: {}",
+            id,
+            report.getYarnApplicationState(),
+            report.getDiagnostics());
+      }
+    }
+  }
+
+  /** Those of all users that have not ended, oldest first. */
+  public List<ApplicationReport> list() throws IOException {
+    try {
+      return yarn.getApplications(Set.of(APPLICATION_TYPE), EnumSet.complementOf(ENDED)).stream()
+          .sorted(Comparator.comparing(ApplicationReport::getApplicationId))
+          .toList();
+    } catch (YarnException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /**
+   * Kills the session's jobs, and returns when it has ended. If no master answers in time, YARN
+   * kills it.
+   */
+  public void stop(ApplicationId id, String reason) throws IOException {
+    try (SessionClient client = new SessionClient(new YarnSessionAccess(id, conf))) {
+      ApplicationReport report = YarnSessionAccess.ownSession(yarn, id);
+      long deadline = System.nanoTime() + STOP_PATIENCE.toNanos();
+      Future<?> told = CompletableFuture.completedFuture(null);
+      for (; !hasEnded(report); report = yarn.getApplicationReport(id)) {
+        if (System.nanoTime() - deadline > 0) {
+          LOG.warn(
+              "{} has not ended in {} s, so YARN kills it; its jobs' unfinished output is not removed",
+              id,
+              STOP_PATIENCE.toSeconds());
+          yarn.killApplication(id, reason);
+        } else if (told.isDone()) {
+          // Again and again, since a master that dies meanwhile leaves its successor no word of it.
+          told =
+              Services.inBackground(
+                  "stop",
+                  () -> {
+                    client.shutDown(reason);
+                    return id;
+                  });
+        }
+        pause();
+      }
+      SessionFolder.of(id, conf).staging().delete();
+    } catch (YarnException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /**
+   * A session that YARN has killed could not remove its own. One that failed keeps it, as evidence,
+   * while YARN remembers it.
+   */
+  private void removeFoldersOfEnded() throws IOException, YarnException {
+    Folder all = HadoopFolder.at(SessionFolder.all(conf), conf);
+    for (ApplicationReport report :
+        all.exists("")
+            ? yarn.getApplications(
+                Set.of(APPLICATION_TYPE), EnumSet.of(YarnApplicationState.KILLED))
+            : List.<ApplicationReport>of()) {
+      SessionFolder.of(report.getApplicationId(), conf).staging().delete();
+    }
+  }
+
+  private static void pause() throws InterruptedIOException {
+    try {
+      Thread.sleep(POLL_MILLIS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    yarn.close();
+  }
+}
