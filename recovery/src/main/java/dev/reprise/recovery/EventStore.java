@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.InfoLogLevel;
 import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
@@ -41,6 +42,7 @@ public final class EventStore implements AutoCloseable {
   private boolean closed;
   private long start;
   private long end;
+  private long trimmed;
 
   private EventStore(Path path) throws IOException {
     options =
@@ -48,6 +50,10 @@ public final class EventStore implements AutoCloseable {
             .setCreateIfMissing(true)
             .setWriteBufferSize(16 << 20)
             .setKeepLogFileNum(1)
+            // Or its own records would grow with each trimming.
+            .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+            .setStatsDumpPeriodSec(0)
+            .setMaxManifestFileSize(32 << 10)
             .setAllowFAllocate(false);
     try {
       db = RocksDB.open(options, path.toString());
@@ -116,7 +122,7 @@ public final class EventStore implements AutoCloseable {
     }
     start = positionIn(db.get(START));
     end = positionIn(endKey);
-    if (end > recoveredPosition) {
+    if (end > recoveredPosition || end <= journal.base()) {
       return false;
     }
     try (History history = History.ofJournal(journal.folder(), end - 1)) {
@@ -151,6 +157,42 @@ public final class EventStore implements AutoCloseable {
     end = last;
   }
 
+  /** Drops the events up to the position, and frees their disk space. For the appending thread. */
+  public void dropUpTo(long base) throws IOException {
+    synchronized (this) {
+      if (base <= start) {
+        return;
+      }
+      write(
+          batch -> {
+            batch.deleteRange(eventKey(0), eventKey(base + 1));
+            dropFromIndex(base, batch);
+            batch.put(START, key(START, base));
+          });
+      start = base;
+      trimmed = base;
+      end = Math.max(end, base);
+    }
+    try {
+      db.compactRange();
+    } catch (RocksDBException e) {
+      throw new IOException(e);
+    }
+  }
+
+  private void dropFromIndex(long base, WriteBatch batch) throws RocksDBException {
+    try (RocksIterator keys = db.newIterator()) {
+      for (keys.seek(new byte[] {BY_JOB}); keys.isValid() && keys.key()[0] == BY_JOB; ) {
+        byte[] prefix = Arrays.copyOf(keys.key(), keys.key().length - Long.BYTES);
+        if (positionIn(keys.key()) <= base) {
+          batch.deleteRange(key(prefix, 0), key(prefix, base + 1));
+        }
+        keys.seek(key(prefix, Long.MAX_VALUE));
+      }
+      keys.status();
+    }
+  }
+
   /** The events after a position: of one job, or all of them if the job's id is empty. */
   public EventCursor after(long position, String job) {
     byte[] prefix = job.isEmpty() ? new byte[] {EVENT} : jobPrefix(job);
@@ -177,6 +219,9 @@ public final class EventStore implements AutoCloseable {
   private synchronized void readPage(byte[] prefix, long after, Deque<Event> page)
       throws IOException {
     checkOpen();
+    if (after < trimmed) {
+      throw new TrimmedException(after, trimmed);
+    }
     try (RocksIterator keys = db.newIterator()) {
       for (keys.seek(key(prefix, after + 1));
           keys.isValid() && page.size() < PAGE_SIZE;

@@ -87,6 +87,17 @@ final class FrameReader implements Closeable {
     }
   }
 
+  /** Where the frame read last begins. */
+  long frameOffset() {
+    return frameOffset;
+  }
+
+  /** Goes forward to an offset that {@link #frameOffset} has given for the same file. */
+  void skipTo(long frame) throws IOException {
+    in.skipNBytes(frame - offset);
+    offset = frame;
+  }
+
   /** An error about the frame read last. */
   HistoryException fault(String fault) {
     return new HistoryException(file, frameOffset, fault);

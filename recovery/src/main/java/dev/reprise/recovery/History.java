@@ -20,6 +20,13 @@ public final class History implements EventCursor {
   /** A file, with the position after which its content is void. */
   record Part(long segment, String name, FileHeader header, long cut) {}
 
+  /**
+   * An event that has been read, and its batch.
+   *
+   * @param before the position of the last event before the batch
+   */
+  record Mark(Event event, long segment, long offset, long before) {}
+
   private static final long UNCUT = Long.MAX_VALUE;
 
   private final Folder folder;
@@ -29,6 +36,12 @@ public final class History implements EventCursor {
   private @Nullable FrameReader reader;
   private Iterator<Event> batch = Collections.emptyIterator();
   private long position;
+  private boolean isJournal;
+  private @Nullable State base;
+  private @Nullable Event lastRead;
+  private long batchSegment;
+  private long batchOffset;
+  private long beforeBatch;
 
   private History(Folder folder, List<Part> parts, long after) {
     this.folder = folder;
@@ -36,14 +49,53 @@ public final class History implements EventCursor {
     this.after = after;
   }
 
-  /** The journal in a folder. Reading changes nothing, so its master may be running. */
+  /**
+   * The journal in a folder. Reading changes nothing, so its master may be running.
+   *
+   * @throws TrimmedException here or when reading, if a session has dropped the next event
+   */
   public static History ofJournal(Folder folder, long after) throws IOException {
-    return ofJournal(folder, new Listing(folder), after);
+    return Listing.read(folder, listing -> ofJournal(folder, listing, after));
+  }
+
+  /** All that a journal still holds: the events that follow {@link #startingState}. */
+  public static History ofJournal(Folder folder) throws IOException {
+    return Listing.read(
+        folder,
+        listing -> {
+          History history = ofJournal(folder, listing, listing.basePosition());
+          history.base = SnapshotFiles.readBase(folder, listing);
+          return history;
+        });
+  }
+
+  /**
+   * The events after a mark, without reading those before its batch.
+   *
+   * @throws IOException also if the marked event no longer counts
+   */
+  static History resume(Folder folder, Listing listing, Mark mark) throws IOException {
+    History history = ofJournal(folder, listing, mark.event().getPosition() - 1);
+    try {
+      if (history.parts.isEmpty() || history.firstPart().segment() != mark.segment()) {
+        throw new IOException("event " + mark.event().getPosition() + " has been written again");
+      }
+      history.current = 0;
+      history.open(history.firstPart()).skipTo(mark.offset());
+      history.position = mark.before();
+      if (!mark.event().equals(history.next())) {
+        throw new IOException("event " + mark.event().getPosition() + " is gone");
+      }
+      return history;
+    } catch (IOException e) {
+      history.close();
+      throw e;
+    }
   }
 
   /** Whether a journal has been begun in the folder. */
   public static boolean isJournal(Folder folder) throws IOException {
-    return new Listing(folder).lastSegment() > 0;
+    return Listing.read(folder, Listing::lastSegment) > 0;
   }
 
   /** One file: a job's own history. */
@@ -63,12 +115,15 @@ public final class History implements EventCursor {
   /** Follows the segments' headers backwards from the last one that has a header. */
   static History ofJournal(Folder folder, Listing listing, long after) throws IOException {
     long last = listing.lastSegment();
+    if (after < listing.basePosition()) {
+      throw new TrimmedException(after, listing.basePosition());
+    }
     Deque<Part> chain = new ArrayDeque<>();
     for (long number = last; number > 0; ) {
       String name = Listing.segment(number);
       FileHeader header = headerOf(folder, name);
       Part next = chain.peekFirst();
-      if (header == null && next == null) {
+      if (header == null && next == null && !listing.bases.containsKey(number)) {
         number--;
         continue;
       }
@@ -90,7 +145,9 @@ public final class History implements EventCursor {
     if (!listing.snapshots.isEmpty() && listing.snapshots.lastKey() > reached) {
       throw Listing.missing(folder, chain.isEmpty() ? 1 : chain.getLast().segment() + 1);
     }
-    return new History(folder, List.copyOf(chain), after);
+    History history = new History(folder, List.copyOf(chain), after);
+    history.isJournal = true;
+    return history;
   }
 
   private static @Nullable FileHeader headerOf(Folder folder, String name) throws IOException {
@@ -102,6 +159,34 @@ public final class History implements EventCursor {
   /** Whether reading has run into the end. */
   public boolean isExhausted() {
     return current == parts.size();
+  }
+
+  /** The position after which it reads. Above zero for a journal whose start has been dropped. */
+  public long start() {
+    return after;
+  }
+
+  /**
+   * The state after {@link #start}, for one replay: empty, or a trimmed journal's base.
+   *
+   * @throws IllegalStateException if it was opened at a position, or the state has been taken
+   */
+  public State startingState() {
+    State state = after == 0 ? new State() : base;
+    base = null;
+    if (state == null) {
+      throw new IllegalStateException("the state after event " + after + " is not at hand");
+    }
+    return state;
+  }
+
+  /** Null until an event has been read. */
+  @Nullable Mark mark() {
+    return lastRead == null ? null : new Mark(lastRead, batchSegment, batchOffset, beforeBatch);
+  }
+
+  Part firstPart() {
+    return parts.get(0);
   }
 
   /** The last file that counts, if there is one. */
@@ -128,6 +213,16 @@ public final class History implements EventCursor {
 
   @Override
   public @Nullable Event next() throws IOException {
+    try {
+      return nextEvent();
+    } catch (IOException e) {
+      long reached = Math.max(after, position);
+      long dropped = isJournal ? new Listing(folder).basePosition() : 0;
+      throw reached < dropped ? new TrimmedException(reached, dropped) : e;
+    }
+  }
+
+  private @Nullable Event nextEvent() throws IOException {
     while (batch.hasNext() || nextBatch()) {
       Event event = batch.next();
       FrameReader from = requireNonNull(reader);
@@ -141,6 +236,7 @@ public final class History implements EventCursor {
       }
       position = event.getPosition();
       if (position > after) {
+        lastRead = event;
         return event;
       }
     }
@@ -154,6 +250,9 @@ public final class History implements EventCursor {
         if (next != null) {
           batch = next.getEventsList().iterator();
           if (batch.hasNext()) {
+            batchSegment = parts.get(current).segment();
+            batchOffset = reader.frameOffset();
+            beforeBatch = position;
             return true;
           }
           continue;
@@ -168,13 +267,18 @@ public final class History implements EventCursor {
       }
       close();
       if (++current < parts.size()) {
-        Part part = parts.get(current);
-        reader = new FrameReader(folder, part.name());
-        reader.header();
-        position = part.header().getPosition();
+        open(parts.get(current));
       }
     }
     return false;
+  }
+
+  private FrameReader open(Part part) throws IOException {
+    FrameReader opened = new FrameReader(folder, part.name());
+    reader = opened;
+    opened.header();
+    position = part.header().getPosition();
+    return opened;
   }
 
   @Override

@@ -6,8 +6,11 @@ import dev.reprise.proto.Snapshot;
 import dev.reprise.state.State;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,12 +28,13 @@ public final class Journal implements Closeable {
 
   private final Folder folder;
   private final long epoch;
-  private final String id;
+  private String id;
   private Folder.Appender file;
   private FileHeader header;
   private long segment;
   private long segmentBytes;
   private long position;
+  private volatile long base;
 
   private Journal(Folder folder, long epoch, String id, Folder.Appender file) {
     this.folder = folder;
@@ -48,39 +52,42 @@ public final class Journal implements Closeable {
    * @throws FencedException if another master got there first
    */
   public static Recovered takeOver(Folder folder, String newId) throws IOException {
-    long last = new Listing(folder).lastSegment();
+    return takeOver(new JournalTail(folder), newId);
+  }
+
+  /** Likewise, but replays only what the tail has not read. */
+  public static Recovered takeOver(JournalTail tail, String newId) throws IOException {
+    Folder folder = tail.folder();
+    long last = Listing.read(folder, Listing::lastSegment);
     if (last > 0) {
       folder.fence(Listing.segment(last));
     }
-    Folder.Appender file = claim(folder, last + 1);
+    Folder.Appender file = create(folder, last + 1);
     try {
       // Read only now: whatever the old master appends from here on, it cannot acknowledge.
-      Listing listing = new Listing(folder);
-      State state = SnapshotFiles.readNewest(folder, listing);
-      long snapshotPosition = state.position();
-      History.Part previous;
-      try (History history = History.ofJournal(folder, listing, snapshotPosition)) {
-        history.replay(state, Long.MAX_VALUE);
-        previous = history.lastPart();
-      }
-      Journal journal =
-          new Journal(
-              folder, last + 1, previous == null ? newId : previous.header().getJournalId(), file);
+      Journal journal = new Journal(folder, last + 1, newId, file);
+      State state =
+          Listing.read(
+              folder,
+              listing -> {
+                journal.checkNumberIsNew(listing);
+                return tail.catchUp(listing);
+              });
+      History.Part previous = tail.lastPart();
+      journal.id = previous == null ? newId : previous.header().getJournalId();
       journal.begin(previous == null ? 0 : previous.segment(), state.position());
-      return new Recovered(journal, state, snapshotPosition);
+      return new Recovered(journal, state, tail.snapshotPosition());
     } catch (IOException | RuntimeException e) {
       abandon(file);
       throw e;
+    } finally {
+      tail.forget();
     }
   }
 
   /** The state that the folder holds now. This fences nobody and changes nothing. */
   public static State peek(Folder folder) throws IOException {
-    Listing listing = new Listing(folder);
-    State state = SnapshotFiles.readNewest(folder, listing);
-    try (History history = History.ofJournal(folder, listing, state.position())) {
-      return history.replay(state, Long.MAX_VALUE);
-    }
+    return new JournalTail(folder).catchUp();
   }
 
   public long epoch() {
@@ -128,8 +135,17 @@ public final class Journal implements Closeable {
     }
   }
 
-  /** Starts a new segment, and saves beside it the state after the last event appended. */
-  public void snapshot(Snapshot snapshot) throws IOException {
+  /** The position of the last event that has been dropped, or zero. For any thread. */
+  public long base() {
+    return base;
+  }
+
+  /**
+   * Starts a new segment, and saves beside it the state after the last event appended.
+   *
+   * @param trims whether to drop the segments that no job in hand needs, as a session does
+   */
+  public void snapshot(Snapshot snapshot, boolean trims) throws IOException {
     try {
       roll();
     } catch (FencedException e) {
@@ -137,15 +153,40 @@ public final class Journal implements Closeable {
     } catch (IOException e) {
       moveOn(e);
     }
-    SnapshotFiles.write(folder, header, snapshot);
+    try {
+      SnapshotFiles.write(folder, header, snapshot);
+      if (trims) {
+        base = Trimmer.trim(folder, epoch, snapshot);
+      } else {
+        SnapshotFiles.deleteBefore(folder, new Listing(folder), snapshot.getPosition(), Set.of());
+      }
+    } catch (IOException e) {
+      LOG.warn("Could not write a snapshot, or drop what it replaces: {}", e.toString());
+    }
   }
 
   private void roll() throws IOException {
     file.sync();
     file.close();
-    file = claim(folder, segment + 1);
-    segment++;
+    claimNext();
     begin(segment - 1, position);
+  }
+
+  private void claimNext() throws IOException {
+    file = create(folder, segment + 1);
+    segment++;
+    checkNumberIsNew(new Listing(folder));
+  }
+
+  /**
+   * A master that was frozen for long can create a segment that its successors have used and
+   * dropped. The base is moved before they do, so a listing made after the creation tells.
+   */
+  private void checkNumberIsNew(Listing listing) throws FencedException {
+    if (segment < listing.firstSegment()) {
+      throw new FencedException(folder);
+    }
+    base = listing.basePosition();
   }
 
   /** Fences our own segment, reads back what landed in it, and starts the next. */
@@ -158,8 +199,7 @@ public final class Journal implements Closeable {
           cause.toString());
       folder.fence(Listing.segment(segment));
       abandon(file);
-      file = claim(folder, segment + 1);
-      segment++;
+      claimNext();
       long landed = header.getPosition();
       History.Part previous;
       try (History history = History.ofJournal(folder, landed)) {
@@ -206,8 +246,20 @@ public final class Journal implements Closeable {
 
   /** Where a successor cannot make our writes fail, each is followed by a look for one. */
   private void checkStillLeading() throws IOException {
-    if (!folder.canFence()) {
-      checkNoSuccessor();
+    if (!folder.canFence() && (folder.exists(Listing.segment(segment + 1)) || !isSegmentOurs())) {
+      throw new FencedException(folder);
+    }
+  }
+
+  /**
+   * A successor drops our segment before its own. Another late master may then create the name
+   * again, but never writes to it.
+   */
+  private boolean isSegmentOurs() throws IOException {
+    try (InputStream in = folder.read(Listing.segment(segment))) {
+      return in.read() >= 0;
+    } catch (NoSuchFileException e) {
+      return false;
     }
   }
 
@@ -218,7 +270,7 @@ public final class Journal implements Closeable {
     }
   }
 
-  private static Folder.Appender claim(Folder folder, long segment) throws IOException {
+  private static Folder.Appender create(Folder folder, long segment) throws IOException {
     try {
       return folder.create(Listing.segment(segment));
     } catch (FileAlreadyExistsException e) {

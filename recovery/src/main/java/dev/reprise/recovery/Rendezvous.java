@@ -4,8 +4,10 @@ import com.google.protobuf.ByteString;
 import dev.reprise.proto.AddressRecord;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.security.SecureRandom;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The files beside a journal through which workers and clients find its master and are let in. */
@@ -24,6 +26,7 @@ public final class Rendezvous {
 
   private static final String SECRET = "secret";
   private static final int SECRET_BYTES = 32;
+  private static final long WRITER_PATIENCE_NANOS = 5_000_000_000L;
 
   private Rendezvous() {}
 
@@ -32,9 +35,38 @@ public final class Rendezvous {
     if (folder.exists(SECRET)) {
       return readSecret(folder);
     }
+    byte[] secret = newSecret();
+    folder.publish(SECRET, file -> file.append(secret));
+    return secret;
+  }
+
+  /** Likewise, for masters that may start at the same moment: the first to create it writes it. */
+  public static byte[] agreeOnSecret(Folder folder) throws IOException {
+    byte[] secret = newSecret();
+    try (Folder.Appender file = folder.create(SECRET)) {
+      file.append(secret);
+      file.sync();
+      return secret;
+    } catch (FileAlreadyExistsException e) {
+      return awaitSecret(folder);
+    }
+  }
+
+  private static byte[] awaitSecret(Folder folder) throws IOException {
+    for (long start = System.nanoTime(); ; LockSupport.parkNanos(10_000_000)) {
+      try {
+        return readSecret(folder);
+      } catch (HistoryException e) {
+        if (System.nanoTime() - start > WRITER_PATIENCE_NANOS) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static byte[] newSecret() {
     byte[] secret = new byte[SECRET_BYTES];
     new SecureRandom().nextBytes(secret);
-    folder.publish(SECRET, file -> file.append(secret));
     return secret;
   }
 
@@ -67,7 +99,11 @@ public final class Rendezvous {
    * @throws NoSuchFileException if the journal is gone
    */
   public static @Nullable Address find(Folder folder) throws IOException {
-    Map.Entry<Long, String> newest = new Listing(folder).addresses.lastEntry();
+    return Listing.<@Nullable Address>read(folder, listing -> newestIn(folder, listing));
+  }
+
+  private static @Nullable Address newestIn(Folder folder, Listing listing) throws IOException {
+    Map.Entry<Long, String> newest = listing.addresses.lastEntry();
     if (newest == null) {
       return null;
     }

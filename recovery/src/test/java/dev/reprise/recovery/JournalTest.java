@@ -67,7 +67,7 @@ class JournalTest {
       frozen.append(ticks(1, 1), true);
       lead(folder).close();
 
-      assertThatThrownBy(() -> frozen.snapshot(snapshotOf(folder)))
+      assertThatThrownBy(() -> frozen.snapshot(snapshotOf(folder), false))
           .isInstanceOf(FencedException.class);
     }
     assertThat(folder.list()).containsExactlyInAnyOrder("00000001.segment", "00000002.segment");
@@ -131,9 +131,9 @@ class JournalTest {
   private void writeWithSnapshots() throws IOException {
     try (Journal journal = lead(folder)) {
       journal.append(ticks(1, 2), false);
-      journal.snapshot(snapshotOf(folder));
+      journal.snapshot(snapshotOf(folder), false);
       journal.append(ticks(3, 4), false);
-      journal.snapshot(snapshotOf(folder));
+      journal.snapshot(snapshotOf(folder), false);
       journal.append(ticks(5, 6), false);
     }
   }
@@ -154,7 +154,7 @@ class JournalTest {
                   .build()),
           false);
       journal.append(ticks(2, 2), false);
-      journal.snapshot(snapshotOf(folder));
+      journal.snapshot(snapshotOf(folder), false);
     }
 
     assertThat(folder.list()).contains("00000002.segment", "00000001-2.snapshot");

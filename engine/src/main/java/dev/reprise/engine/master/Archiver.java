@@ -5,6 +5,7 @@ import dev.reprise.proto.Command;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.RecordArchive;
 import dev.reprise.recovery.Excerpt;
+import dev.reprise.recovery.TrimmedException;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,7 +43,7 @@ record Archiver(EventFeed feed, Prologues prologues, Master.Folders folders) {
     Flux<Event> before =
         prologue != null
             ? Flux.fromIterable(prologue)
-            : feed.after(job.masterPosition() - 1).take(1).onErrorComplete();
+            : feed.after(job.masterPosition() - 1).take(1).onErrorComplete(TrimmedException.class);
     Stream<Event> stream =
         before
             .concatWith(

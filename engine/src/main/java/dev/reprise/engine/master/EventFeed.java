@@ -47,10 +47,15 @@ final class EventFeed implements AutoCloseable {
     try (EventStore opened =
         EventStore.open(folder, journal, snapshotPosition, recoveredPosition)) {
       store = opened;
-      for (List<Event> page :
-          stream.after(opened.end(), this::fromJournal, readers).onErrorComplete().toIterable(2)) {
-        opened.append(page);
-      }
+      do {
+        opened.dropUpTo(journal.base());
+        for (List<Event> page :
+            stream.after(opened.end(), this::fromJournal, readers).onErrorComplete().toIterable(2)) {
+          opened.append(page);
+          opened.dropUpTo(Math.min(journal.base(), opened.end()));
+        }
+        // The journal may have been trimmed past a store that was slow.
+      } while (opened.end() < journal.base());
       return true;
     } catch (IOException | RuntimeException | LinkageError e) {
       LOG.warn("Going on without the local store in {}: {}", folder, e.toString());

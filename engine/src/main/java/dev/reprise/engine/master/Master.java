@@ -17,6 +17,7 @@ import dev.reprise.proto.StartMaster;
 import dev.reprise.proto.StopAttempt;
 import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.Journal;
+import dev.reprise.recovery.JournalTail;
 import dev.reprise.recovery.Rendezvous;
 import dev.reprise.state.Job;
 import dev.reprise.state.State;
@@ -54,6 +55,33 @@ public final class Master implements AutoCloseable {
   public record Site(
       Folder journal, Path store, Endpoint endpoint, StartMaster whereabouts, Folders histories) {}
 
+  /** A master that does not lead yet: its port is being bound, and it can follow the journal. */
+  public static final class Standby implements AutoCloseable {
+    private final Services services = new Services();
+    private final Site site;
+    private final JournalTail tail;
+    private final Future<MasterServer> binding;
+
+    public Standby(Site site) {
+      this.site = site;
+      tail = new JournalTail(site.journal());
+      binding = Services.inBackground("bind", () -> new MasterServer(site.endpoint()));
+      services.onClose(() -> Services.await(binding).close());
+    }
+
+    /** Replays what the leader has written since the last call, and returns its position. */
+    public long catchUp() throws IOException {
+      Services.await(binding);
+      return tail.catchUp().position();
+    }
+
+    /** Closes the master too, if it has become one. */
+    @Override
+    public void close() {
+      services.close();
+    }
+  }
+
   private final Services services;
   private final Site site;
   private final Rendezvous.Address address;
@@ -86,23 +114,26 @@ public final class Master implements AutoCloseable {
   /** Recovers or initialises, and starts the services in order. Closing it closes the provider. */
   public static Master start(Site site, Policy policy, ResourceProvider resources, Desk desk)
       throws IOException {
-    Services services = new Services();
+    return start(new Standby(site), policy, resources, desk);
+  }
+
+  /** Likewise from a standby, which is used up. */
+  public static Master start(Standby standby, Policy policy, ResourceProvider resources, Desk desk)
+      throws IOException {
     try {
-      return start(site, policy, resources, desk, services);
+      return lead(standby, policy, resources, desk);
     } catch (IOException | RuntimeException e) {
-      services.close();
+      standby.close();
       throw e;
     }
   }
 
-  private static Master start(
-      Site site, Policy policy, ResourceProvider resources, Desk desk, Services services)
+  private static Master lead(Standby standby, Policy policy, ResourceProvider resources, Desk desk)
       throws IOException {
-    Future<MasterServer> binding =
-        Services.inBackground("bind", () -> new MasterServer(site.endpoint()));
-    services.onClose(() -> Services.await(binding).close());
+    Services services = standby.services;
+    Site site = standby.site;
     byte[] secret = Rendezvous.ensureSecret(site.journal());
-    Journal.Recovered recovered = Journal.takeOver(site.journal(), UUID.randomUUID().toString());
+    Journal.Recovered recovered = Journal.takeOver(standby.tail, UUID.randomUUID().toString());
     Journal journal = services.add(recovered.journal());
     State state = recovered.state();
     List<String> jobs = state.activeJobs().stream().map(Job::id).toList();
@@ -119,10 +150,14 @@ public final class Master implements AutoCloseable {
     Executor speculator = services.thread("speculator");
     Executor writer = services.thread("journal");
     ScheduledExecutorService decider = services.thread("decider");
+    boolean isSession = policy.sharing() != null;
     MasterLoop.Setting setting =
         new MasterLoop.Setting(
             policy,
-            MasterLoop.Setting.DEFAULT_SNAPSHOT_INTERVAL,
+            isSession
+                ? MasterLoop.Setting.SESSION_SNAPSHOT_INTERVAL
+                : MasterLoop.Setting.DEFAULT_SNAPSHOT_INTERVAL,
+            isSession,
             clockFrom(state.time()),
             decider,
             writer,
@@ -130,7 +165,7 @@ public final class Master implements AutoCloseable {
     MasterLoop loop = new MasterLoop(recovered, site.whereabouts(), setting, wiring);
     wiring.loop = loop;
 
-    MasterServer server = Services.await(binding);
+    MasterServer server = Services.await(standby.binding);
     JobEvents jobEvents = new JobEvents(loop, feed, site.histories(), feed.readers());
     server.open(secret, journal.epoch(), loop, jobEvents, desk, resources);
     Rendezvous.Address address = site.endpoint().address(journal.epoch(), server.port());

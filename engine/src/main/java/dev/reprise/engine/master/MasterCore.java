@@ -212,8 +212,8 @@ final class MasterCore {
   }
 
   private @Nullable Snapshot snapshotIfDue() {
-
-    long tasks = 0;
+    // A job that a session retains weighs in a snapshot too.
+    long tasks = 2L * (state.jobs().size() - state.activeJobs().size());
     for (Job job : state.activeJobs()) {
       for (Stage stage : job.stages()) {
         tasks += stage.spec().getTasks();

@@ -68,15 +68,20 @@ public final class MasterLoop {
    *
    * @param clock milliseconds since 1970
    * @param snapshotInterval the least number of events between two snapshots
+   * @param trims whether the journal drops what no job in hand needs
    */
   public record Setting(
       Policy policy,
       int snapshotInterval,
+      boolean trims,
       LongSupplier clock,
       Executor decider,
       Executor writer,
       Executor speculator) {
     public static final int DEFAULT_SNAPSHOT_INTERVAL = 50_000;
+
+    /** About fifty small jobs, or half an hour of ticks. */
+    public static final int SESSION_SNAPSHOT_INTERVAL = 2_000;
 
     /** A snapshot costs in proportion to the tasks, so a large job earns one more rarely. */
     public static long eventsBetweenSnapshots(int snapshotInterval, long tasks) {
@@ -236,7 +241,7 @@ public final class MasterLoop {
         bytes = 0;
       }
       if (snapshot != null) {
-        journal.snapshot(snapshot);
+        journal.snapshot(snapshot, setting.trims());
       }
     }
   }

@@ -89,6 +89,17 @@ public final class Session implements AutoCloseable {
       SessionSetting setting,
       ResourceProvider resources)
       throws IOException {
+    return start(new Master.Standby(site), storage, policy, setting, resources);
+  }
+
+  /** Likewise from a standby, which is used up. */
+  public static Session start(
+      Master.Standby standby,
+      Storage storage,
+      Policy policy,
+      SessionSetting setting,
+      ResourceProvider resources)
+      throws IOException {
     Services services = new Services();
     CompletableFuture<Session> started = new CompletableFuture<>();
     try {
@@ -103,7 +114,7 @@ public final class Session implements AutoCloseable {
       Master master =
           services.add(
               Master.start(
-                  site,
+                  standby,
                   policy.withSharing(sharing, setting.workerIdle().toMillis()),
                   resources,
                   line -> visitWhen(started, line, requests)));
