@@ -22,6 +22,7 @@ import picocli.CommandLine.ScopeType;
       ExampleCommand.class,
       ResumeCommand.class,
       SessionCommand.class,
+      MasterCommand.class,
       EventsCommand.class,
       ReplayCommand.class,
       ClasspathCommand.class

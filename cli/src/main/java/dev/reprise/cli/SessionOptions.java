@@ -104,7 +104,7 @@ final class SessionOptions {
     }
   }
 
-  private void refuseIf(boolean isWrong, String fault) {
+  void refuseIf(boolean isWrong, String fault) {
     if (isWrong) {
       throw new ParameterException(spec.commandLine(), fault);
     }

@@ -60,6 +60,7 @@ final class CrashedJob implements MasterLoop.Effects {
             new MasterLoop.Setting(
                 Policy.DEFAULT,
                 MasterLoop.Setting.DEFAULT_SNAPSHOT_INTERVAL,
+                false,
                 () -> ++now,
                 Runnable::run,
                 writes::add,

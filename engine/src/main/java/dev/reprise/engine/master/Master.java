@@ -69,9 +69,13 @@ public final class Master implements AutoCloseable {
       services.onClose(() -> Services.await(binding).close());
     }
 
+    /** Returns when the port is bound. */
+    public void awaitPort() throws IOException {
+      Services.await(binding);
+    }
+
     /** Replays what the leader has written since the last call, and returns its position. */
     public long catchUp() throws IOException {
-      Services.await(binding);
       return tail.catchUp().position();
     }
 

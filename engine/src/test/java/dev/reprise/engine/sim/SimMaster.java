@@ -54,6 +54,7 @@ final class SimMaster extends Timeline.Actor implements MasterLoop.Effects, SimD
           new MasterLoop.Setting(
               POLICY.withPatience(POLICY.workerAbsence(), sim.leaseMillis),
               sim.snapshotInterval,
+              false,
               () -> time.now() + offset,
               this::soon,
               this::soon,
