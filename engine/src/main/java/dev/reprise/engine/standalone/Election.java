@@ -25,6 +25,7 @@ import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
+import org.slf4j.LoggerFactory;
 
 /**
  * Chooses one of a session's masters through ZooKeeper. It only keeps them from fencing each other
@@ -123,8 +124,13 @@ final class Election implements Closeable {
   }
 
   /** Tells the present standbys that there is nothing to take over. */
-  void announceEnd(String reason) throws IOException {
-    call(() -> client.setData().forPath(path, reason.getBytes(UTF_8)));
+  void announceEnd(String reason) {
+    try {
+      call(() -> client.setData().forPath(path, reason.getBytes(UTF_8)));
+    } catch (IOException e) {
+      LoggerFactory.getLogger(Election.class)
+          .warn("A standby may take the ended session over: {}", e.getMessage());
+    }
   }
 
   /** Why a leader has ended the session since this master started, or the empty string. */
