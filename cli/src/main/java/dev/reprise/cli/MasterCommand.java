@@ -8,7 +8,7 @@ import dev.reprise.engine.session.SessionSetting;
 import dev.reprise.engine.standalone.SessionFolder;
 import dev.reprise.engine.standalone.StandaloneMaster;
 import dev.reprise.engine.wire.Tls;
-import dev.reprise.mapreduce.session.MapReduceKind;
+import dev.reprise.proto.PoolSpec;
 import dev.reprise.recovery.HadoopFolder;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -176,9 +176,8 @@ final class MasterCommand implements Callable<Integer> {
   }
 
   private SessionSetting setting(SessionFolder session, Configuration conf) throws IOException {
-    MapReduceKind mapReduce = MapReduceKind.standalone(conf);
     return new SessionSetting(
-        mapReduce.defaultPool(),
+        PoolSpec.newBuilder().setName(SessionSetting.DEFAULT_POOL).build(),
         options.minWorkers,
         options.maxWorkers,
         options.workerIdle,
@@ -187,7 +186,7 @@ final class MasterCommand implements Callable<Integer> {
         UserGroupInformation.getCurrentUser().getShortUserName(),
         session.history(),
         true,
-        List.of(mapReduce));
+        List.of());
   }
 
   /** Before Hadoop closes its file systems, on which the journal may lie. */
