@@ -226,8 +226,13 @@ public final class Journal implements Closeable {
     if (previousSegment >= segment) {
       throw new FencedException(folder);
     }
-    if (previousSegment > 0) {
-      folder.force(Listing.segment(previousSegment));
+    try {
+      if (previousSegment > 0) {
+        folder.force(Listing.segment(previousSegment));
+      }
+    } catch (NoSuchFileException e) {
+      checkNoSuccessor();
+      throw e;
     }
     FileHeader next =
         FileHeader.newBuilder()

@@ -4,7 +4,9 @@ import static dev.reprise.recovery.Samples.drain;
 import static dev.reprise.recovery.Samples.lead;
 import static dev.reprise.recovery.Samples.ticks;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.reprise.events.EventCursor;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobStarted;
 import java.io.IOException;
@@ -12,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -84,6 +87,37 @@ class EventStoreTest {
     Files.writeString(storeFolder.resolve("db/CURRENT"), "damaged");
 
     assertRebuiltFromTheSnapshot(journal, 9);
+  }
+
+  @Test
+  void droppingFreesTheDiskAndRefusesReadersOfWhatIsGone() throws IOException {
+    long[] bytes = new long[201];
+    try (EventStore store = EventStore.open(storeFolder, journal, 0, 9)) {
+      EventCursor slow = store.after(0, "");
+      for (int round = 1; round <= 200; round++) {
+        long end = store.end();
+        store.append(
+            LongStream.rangeClosed(end + 1, end + 200)
+                .mapToObj(
+                    position ->
+                        Event.newBuilder()
+                            .setPosition(position)
+                            .setJobStarted(JobStarted.newBuilder().setJob("job" + position / 40))
+                            .build())
+                .toList());
+        store.dropUpTo(end);
+        try (Stream<Path> files = Files.list(storeFolder.resolve("db"))) {
+          bytes[round] = files.mapToLong(file -> file.toFile().length()).sum();
+        }
+      }
+
+      long base = store.end() - 200;
+      assertThat(drain(store.after(base, ""))).hasSize(200);
+      assertThat(drain(store.after(base, "job" + (base / 40 + 1)))).hasSize(40);
+      assertThat(store.covers(base - 1, base)).isFalse();
+      assertThatThrownBy(slow::next).isInstanceOf(TrimmedException.class);
+    }
+    assertThat(LongStream.of(bytes).max().orElseThrow()).isLessThan(100_000);
   }
 
   @Test

@@ -30,6 +30,15 @@ final class Samples {
     return Journal.takeOver(folder, "journal").journal();
   }
 
+  /** So many times: two ticks, then a snapshot that trims. */
+  static void advance(Journal journal, int snapshots) throws IOException {
+    for (int count = 0; count < snapshots; count++) {
+      long end = Journal.peek(journal.folder()).position();
+      journal.append(ticks(end + 1, end + 2), false);
+      journal.snapshot(snapshotOf(journal.folder()), true);
+    }
+  }
+
   static List<Event> drain(EventCursor cursor) throws IOException {
     try (cursor) {
       List<Event> events = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.reprise.engine.sim;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.reprise.engine.master.MasterLoop;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobState;
@@ -124,6 +125,26 @@ final class Checker {
         .as("events that were acted on, but are not in the journal")
         .isEmpty();
     return state;
+  }
+
+  /** A job's own history is made of the events from its submission on. */
+  void checkIsKept(MasterLoop.FinishedJob job, Folder folder) {
+    try (History history = History.ofJournal(folder, job.submitPosition() - 1)) {
+      assertThat(history.next().getJobSubmitted().getSpec().getId()).isEqualTo(job.id());
+    } catch (IOException | AssertionError e) {
+      fail(e);
+    }
+  }
+
+  /** The base and the segments after it must add up to what the whole journal does. */
+  void checkWhatIsLeft(Folder folder, State whole) throws IOException {
+    try (History history = History.ofJournal(folder)) {
+      if (history.start() > 0) {
+        assertThat(Snapshots.take(history.replay(history.startingState(), Long.MAX_VALUE)))
+            .as("the state replayed from the base")
+            .isEqualTo(Snapshots.take(whole));
+      }
+    }
   }
 
   void checkOutcome(SimJob job, Job ended, World world) {

@@ -25,6 +25,20 @@ final class SimDisk {
     void afterTornWrite() throws IOException;
   }
 
+  static final User UNDISTURBED =
+      new User() {
+        @Override
+        public void pause() {}
+
+        @Override
+        public boolean tearsWrite() {
+          return false;
+        }
+
+        @Override
+        public void afterTornWrite() {}
+      };
+
   private static final class Stored {
     byte[] bytes = new byte[256];
     int length;
@@ -44,6 +58,8 @@ final class SimDisk {
   private final Timeline time;
   private final boolean likeHdfs;
   private final Map<String, Stored> files = new TreeMap<>();
+  private final Map<String, Stored> droppedSegments = new TreeMap<>();
+  private int lateClaims;
 
   SimDisk(Timeline time, boolean likeHdfs) {
     this.time = time;
@@ -66,19 +82,25 @@ final class SimDisk {
 
   /** For those who only look. */
   Folder undisturbed() {
-    return as(
-        new User() {
-          @Override
-          public void pause() {}
+    return as(UNDISTURBED);
+  }
 
-          @Override
-          public boolean tearsWrite() {
-            return false;
-          }
+  /** The segments as they would be if none had been dropped. */
+  Folder untrimmed() {
+    SimDisk whole = new SimDisk(time, likeHdfs);
+    whole.files.putAll(files);
+    whole.files.putAll(droppedSegments);
+    whole.files.keySet().removeIf(name -> !name.endsWith(".segment"));
+    return whole.undisturbed();
+  }
 
-          @Override
-          public void afterTornWrite() {}
-        });
+  int droppedSegments() {
+    return droppedSegments.size();
+  }
+
+  /** How often a master has created a segment that had been dropped. */
+  int lateClaims() {
+    return lateClaims;
   }
 
   Folder as(User user) {
@@ -126,6 +148,7 @@ final class SimDisk {
       if (files.putIfAbsent(name, file) != null) {
         throw new FileAlreadyExistsException(name);
       }
+      lateClaims += droppedSegments.containsKey(name) ? 1 : 0;
       return new Writer(file, user);
     }
 
@@ -139,7 +162,10 @@ final class SimDisk {
     @Override
     public void delete(String name) {
       user.pause();
-      files.remove(name);
+      Stored file = files.remove(name);
+      if (file != null && name.endsWith(".segment")) {
+        droppedSegments.putIfAbsent(name, file);
+      }
     }
 
     @Override

@@ -41,8 +41,10 @@ final class SimMaster extends Timeline.Actor implements MasterLoop.Effects, SimD
 
   private void start() {
     try {
-      Folder folder = sim.disk.as(this);
-      Journal.Recovered recovered = Journal.takeOver(folder, "journal");
+      SimStandby standby = sim.takeStandby();
+      standby.become(this);
+      Folder folder = standby.folder;
+      Journal.Recovered recovered = Journal.takeOver(standby.tail, "journal");
       sim.checker.recovered(recovered.state());
       epoch = recovered.journal().epoch();
       // Each master's wall clock is wrong in its own way.
@@ -54,7 +56,7 @@ final class SimMaster extends Timeline.Actor implements MasterLoop.Effects, SimD
           new MasterLoop.Setting(
               POLICY.withPatience(POLICY.workerAbsence(), sim.leaseMillis),
               sim.snapshotInterval,
-              false,
+              sim.trims,
               () -> time.now() + offset,
               this::soon,
               this::soon,
@@ -86,6 +88,9 @@ final class SimMaster extends Timeline.Actor implements MasterLoop.Effects, SimD
   private void beat() {
     loop.tick();
     lines.removeIf(line -> !line.checkSilence());
+    if (sim.trims) {
+      sim.archivedJobs().forEach(job -> loop.post(Command.newBuilder().setReleaseJob(job).build()));
+    }
     if (time.oneIn(8)) {
       var unused = loop.inspect(Snapshots::take).thenAccept(sim.checker::sawLive);
     }
@@ -186,6 +191,9 @@ final class SimMaster extends Timeline.Actor implements MasterLoop.Effects, SimD
 
   @Override
   public void archive(MasterLoop.FinishedJob job) {
+    if (equals(sim.findMaster())) {
+      sim.checker.checkIsKept(job, sim.disk.undisturbed());
+    }
     time.after(
         time.between(0, 200),
         this,

@@ -30,12 +30,17 @@ final class Simulation {
   final List<SimMaster> masters = new ArrayList<>();
   final SimCluster cluster;
   final int snapshotInterval;
+
+  /** As a session does. Its jobs follow one another, so that there is something to drop. */
+  final boolean trims;
+
   final int slots;
   final long leaseMillis;
   private final Tally tally;
   private final boolean mastersAlone;
   private final List<Fault> enabled;
   private final List<SimJob> jobs = new ArrayList<>();
+  private SimStandby standby;
   private int faultsLeft;
 
   Simulation(long seed, Tally tally) {
@@ -43,7 +48,9 @@ final class Simulation {
     time = new Timeline(seed);
     faults = new Faults(tally);
     disk = new SimDisk(time, time.oneIn(2));
-    snapshotInterval = time.between(10, 200);
+    trims = time.oneIn(4);
+    snapshotInterval = trims ? time.between(2, 30) : time.between(10, 200);
+    standby = new SimStandby(disk);
     slots = time.oneIn(5) ? 2 : 1;
     mastersAlone = time.oneIn(6);
     // An outage that outlasts a lease does cost a committing attempt.
@@ -54,9 +61,9 @@ final class Simulation {
         fault ->
             fault != Fault.MASTER_CRASH
                 && (fault.compareTo(Fault.JOB_KILL) >= 0 ? !time.oneIn(5) : time.oneIn(3)));
-    faultsLeft = time.between(8, 35);
+    faultsLeft = time.between(8, 35) * (trims ? 2 : 1);
     cluster = new SimCluster(this);
-    for (int count = time.oneIn(4) ? 2 : 1; jobs.size() < count; ) {
+    for (int count = trims ? 3 : time.oneIn(4) ? 2 : 1; jobs.size() < count; ) {
       jobs.add(new SimJob("job-" + jobs.size(), time, mastersAlone));
     }
   }
@@ -66,8 +73,14 @@ final class Simulation {
     tally.runs++;
     time.every(700, time.world, this::pressRequests);
     time.after(time.between(0, 3_000), time.world, this::injectFault);
+    if (time.oneIn(2)) {
+      time.every(time.between(300, 8_000), time.world, this::tailJournal);
+    }
     time.runUntil(() -> checker.hasFailed() || hasEnded(), LONGEST_RUN_MILLIS);
-    State state = checker.checkJournal(disk.undisturbed(), tally);
+    State state = checker.checkJournal(disk.untrimmed(), tally);
+    checker.checkWhatIsLeft(disk.undisturbed(), state);
+    tally.droppedSegments += disk.droppedSegments();
+    tally.lateClaims += disk.lateClaims();
     assertThat(hasEnded())
         .as(
             "jobs and workers end once faults stop; the state is%n%s",
@@ -91,6 +104,24 @@ final class Simulation {
     return cluster.workers.stream().noneMatch(worker -> worker.alive);
   }
 
+  private void tailJournal() {
+    try {
+      standby.tail.catchUp();
+    } catch (IOException e) {
+      checker.fail(e);
+    }
+  }
+
+  SimStandby takeStandby() {
+    SimStandby taken = standby;
+    standby = new SimStandby(disk);
+    return taken;
+  }
+
+  List<String> archivedJobs() {
+    return jobs.stream().filter(checker::isArchived).map(SimJob::id).toList();
+  }
+
   SimJob job(String id) {
     return jobs.stream().filter(job -> job.id().equals(id)).findFirst().orElseThrow();
   }
@@ -109,7 +140,16 @@ final class Simulation {
   private void pressRequests() {
     for (SimMaster master : masters) {
       if (master.isServing()) {
-        time.after(time.between(0, 5), master, () -> jobs.forEach(job -> job.press(master)));
+        time.after(time.between(0, 5), master, () -> press(master));
+      }
+    }
+  }
+
+  private void press(SimMaster master) {
+    for (SimJob job : jobs) {
+      job.press(master);
+      if (trims && !checker.isArchived(job)) {
+        return;
       }
     }
   }

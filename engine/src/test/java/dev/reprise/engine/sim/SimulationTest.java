@@ -58,6 +58,7 @@ class SimulationTest {
     assertThat(tally.faults).doesNotContainValue(0L);
     assertThat(tally.events).doesNotContainValue(0L);
     assertThat(tally.twins).isGreaterThan(tally.runs / 10);
+    assertThat(tally.droppedSegments).isGreaterThan(tally.runs);
     assertThat(tally.evidence).doesNotContainValue(0L);
   }
 }

@@ -16,11 +16,12 @@ final class Tally {
   final Map<JobState, Long> outcomes = new EnumMap<>(JobState.class);
   long runs;
   long twins;
+  long droppedSegments;
+  long lateClaims;
 
   Tally() {
     events.remove(Event.KindCase.KIND_NOT_SET);
-    // A session posts these from outside the loop.
-    events.remove(Event.KindCase.JOB_RELEASED);
+    // A session posts this from outside the loop.
     events.remove(Event.KindCase.JOB_FORGOTTEN);
     evidence.remove(AttemptStopped.Evidence.UNRECOGNIZED);
   }
@@ -49,13 +50,16 @@ final class Tally {
   public String toString() {
     return String.format(
         Locale.ROOT,
-        "%d seeds, %.1f faults each%nFaults: %s%nEvents: %s%nEvidence of stops: %s%nTwins: %d%nJobs: %s",
+        "%d seeds, %.1f faults each%nFaults: %s%nEvents: %s%nEvidence of stops: %s%nTwins: %d%nJobs: %s"
+            + "%nSegments dropped: %d, and created again by a late master: %d",
         runs,
         faultsPerRun(),
         faults,
         events,
         evidence,
         twins,
-        outcomes);
+        outcomes,
+        droppedSegments,
+        lateClaims);
   }
 }
