@@ -8,7 +8,7 @@ import dev.reprise.engine.session.SessionSetting;
 import dev.reprise.engine.standalone.SessionFolder;
 import dev.reprise.engine.standalone.StandaloneMaster;
 import dev.reprise.engine.wire.Tls;
-import dev.reprise.proto.PoolSpec;
+import dev.reprise.mapreduce.session.MapReduceKind;
 import dev.reprise.recovery.HadoopFolder;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -176,8 +176,9 @@ final class MasterCommand implements Callable<Integer> {
   }
 
   private SessionSetting setting(SessionFolder session, Configuration conf) throws IOException {
+    MapReduceKind mapReduce = MapReduceKind.standalone(conf);
     return new SessionSetting(
-        PoolSpec.newBuilder().setName(SessionSetting.DEFAULT_POOL).build(),
+        mapReduce.defaultPool(),
         options.minWorkers,
         options.maxWorkers,
         options.workerIdle,
@@ -186,7 +187,7 @@ final class MasterCommand implements Callable<Integer> {
         UserGroupInformation.getCurrentUser().getShortUserName(),
         session.history(),
         true,
-        List.of());
+        List.of(mapReduce));
   }
 
   /** Before Hadoop closes its file systems, on which the journal may lie. */
