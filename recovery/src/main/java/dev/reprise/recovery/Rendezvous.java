@@ -36,7 +36,7 @@ public final class Rendezvous {
       return readSecret(folder);
     }
     byte[] secret = newSecret();
-    folder.publish(SECRET, file -> file.append(secret));
+    storeSecret(folder, secret);
     return secret;
   }
 
@@ -68,6 +68,10 @@ public final class Rendezvous {
     byte[] secret = new byte[SECRET_BYTES];
     new SecureRandom().nextBytes(secret);
     return secret;
+  }
+
+  public static void storeSecret(Folder folder, byte[] secret) throws IOException {
+    folder.publish(SECRET, file -> file.append(secret));
   }
 
   public static byte[] readSecret(Folder folder) throws IOException {

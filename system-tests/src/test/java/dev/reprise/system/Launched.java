@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
@@ -63,6 +64,28 @@ public final class Launched implements AutoCloseable {
 
   public void awaitError(String text) {
     until("standard error shows: " + text, () -> err().contains(text));
+  }
+
+  /** Fails at once if the process ends first. */
+  public void awaitWhileAlive(String what, Callable<Boolean> condition) {
+    until(
+        what,
+        () -> {
+          boolean wasAlive = isAlive();
+          boolean holds = condition.call();
+          assertThat(holds || wasAlive)
+              .as("%s, before it ended with:%n%s", what, err())
+              .isTrue();
+          return holds;
+        });
+  }
+
+  /** The live workers whose home is below the folder, whoever started them. */
+  public static List<ProcessHandle> workersBelow(Path folder) {
+    String home = "-Dreprise.worker.home=" + folder + "/";
+    return ProcessHandle.allProcesses()
+        .filter(process -> process.info().commandLine().orElse("").contains(home))
+        .toList();
   }
 
   /** As {@code kill -9}: its children live on. */

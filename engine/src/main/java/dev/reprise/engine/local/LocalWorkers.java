@@ -1,6 +1,5 @@
 package dev.reprise.engine.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.decide.Backlog;
@@ -8,7 +7,6 @@ import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.Services;
 import dev.reprise.recovery.LocalFolder;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,12 +14,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,15 +31,8 @@ public final class LocalWorkers implements ResourceProvider {
   /** A worker's JVM, whose environment holds its CLASSPATH, and its patience without a master. */
   public record Jvm(List<String> options, Map<String, String> environment, Duration patience) {}
 
-  // On the command line, so that a later master finds its workers whenever this one dies.
-  static final String HOME_PROPERTY = "reprise.worker.home";
-  static final String POOL_PROPERTY = "reprise.worker.pool";
-
   private static final Logger LOG = LoggerFactory.getLogger(LocalWorkers.class);
-  private static final int QUOTED_LOG_BYTES = 1_024;
-  private static final long ADOPTED_WATCH_MILLIS = 100;
-
-  private record Child(String pool, ProcessHandle process) {}
+  private static final String NODE = "local";
 
   private final StateFolder state;
   private final int capacity;
@@ -53,8 +40,8 @@ public final class LocalWorkers implements ResourceProvider {
   private final Services services = new Services();
   private final ScheduledExecutorService thread = services.thread("local-workers");
   // These belong to the thread.
-  private final Map<String, Child> counted = new HashMap<>();
-  private final Map<String, Child> alive = new HashMap<>();
+  private final WorkerJvms jvms;
+  private final Map<String, String> countedPools = new HashMap<>();
   private final Set<String> refused = new HashSet<>();
   private int launches;
   private volatile @Nullable Context master;
@@ -63,6 +50,12 @@ public final class LocalWorkers implements ResourceProvider {
     this.state = state;
     this.capacity = capacity;
     this.launcher = launcher;
+    jvms =
+        new WorkerJvms(
+            new WorkerJvms.Site(state.workers(), state.journal().path(), state.node()),
+            id -> WorkerJvms.Logs.both(state.logs().resolve(id + ".log")),
+            thread,
+            exit -> exited(exit.worker(), exit.reason(), true));
   }
 
   @Override
@@ -73,49 +66,12 @@ public final class LocalWorkers implements ResourceProvider {
     thread.execute(
         () -> {
           if (context.address().epoch() > 1) {
-            ProcessHandle.allProcesses().forEach(this::adopt);
+            jvms.adopt().forEach(this::count);
           }
           context.knownWorkers().stream()
-              .filter(id -> !alive.containsKey(id))
+              .filter(id -> !countedPools.containsKey(id))
               .forEach(id -> exited(id, "ended while there was no master", false));
         });
-  }
-
-  private void adopt(ProcessHandle process) {
-    Path home = property(process, HOME_PROPERTY).map(Path::of).orElse(null);
-    if (home != null && isOurs(home)) {
-      String id = home.getFileName().toString();
-      track(id, property(process, POOL_PROPERTY).orElse(""), process);
-      watch(id, process);
-    }
-  }
-
-  /** The earlier master may have reached the state folder by another name. */
-  private boolean isOurs(Path home) {
-    try {
-      return Files.isSameFile(state.workers(), home.resolve("..").normalize());
-    } catch (IOException e) {
-      // Another run's, whose folder is gone or closed to us.
-      return false;
-    }
-  }
-
-  /** Only a parent is told of an exit. A zombie, which nobody may reap, has no command line. */
-  private void watch(String id, ProcessHandle process) {
-    if (property(process, HOME_PROPERTY).isPresent()) {
-      var unused =
-          thread.schedule(() -> watch(id, process), ADOPTED_WATCH_MILLIS, TimeUnit.MILLISECONDS);
-    } else {
-      exited(id, "exited" + endOfLog(id), true);
-    }
-  }
-
-  private static Optional<String> property(ProcessHandle process, String name) {
-    String prefix = "-D" + name + "=";
-    return Stream.of(process.info().arguments().orElse(new String[0]))
-        .filter(argument -> argument.startsWith(prefix))
-        .map(argument -> argument.substring(prefix.length()))
-        .findFirst();
   }
 
   @Override
@@ -126,9 +82,9 @@ public final class LocalWorkers implements ResourceProvider {
           for (Backlog.Demand wanted : demand) {
             String pool = wanted.pool().getName();
             long present =
-                counted.values().stream().filter(child -> child.pool().equals(pool)).count();
+                countedPools.values().stream().filter(pool::equals).count();
             for (;
-                present < wanted.workers() && counted.size() < capacity && !refused.contains(pool);
+                present < wanted.workers() && countedPools.size() < capacity && !refused.contains(pool);
                 present++) {
               launch(wanted);
             }
@@ -146,25 +102,8 @@ public final class LocalWorkers implements ResourceProvider {
     String pool = demand.pool().getName();
     String id = "worker-" + master().address().epoch() + "-" + ++launches;
     try {
-      Path home = Files.createDirectories(state.workers().resolve(id));
-      Process process =
-          command(pool, home, launcher.prepare(demand, home))
-              .redirectOutput(log(id).toFile())
-              .start();
-      process.getOutputStream().close();
-      track(id, pool, process.toHandle());
-      var unused =
-          process
-              .onExit()
-              .thenRunAsync(
-                  () ->
-                      exited(
-                          id,
-                          "exited with status "
-                              + process.exitValue()
-                              + (process.exitValue() == 0 ? "" : endOfLog(id)),
-                          true),
-                  thread);
+      jvms.launch(id, NODE, pool, launcher.prepare(demand, Files.createDirectories(jvms.homeOf(id))));
+      count(id, pool);
     } catch (IOException | RuntimeException e) {
       LOG.debug("Could not launch a worker", e);
       refused.add(pool);
@@ -172,54 +111,19 @@ public final class LocalWorkers implements ResourceProvider {
     }
   }
 
-  /** The options go in a file, since Java cannot read a long command line of another process. */
-  private static ProcessBuilder command(String pool, Path home, Jvm jvm) throws IOException {
-    Path options =
-        Files.write(
-            home.resolve(".options"),
-            jvm.options().stream()
-                .map(
-                    option ->
-                        '"'
-                            + option
-                                .replace("\\", "\\\\")
-                                .replace("\"", "\\\"")
-                                .replace("\n", "\\n")
-                            + '"')
-                .toList());
-    ProcessBuilder builder =
-        new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-D" + HOME_PROPERTY + "=" + home,
-            "-D" + POOL_PROPERTY + "=" + pool,
-            "@" + options.getFileName(),
-            LocalWorker.class.getName(),
-            Long.toString(jvm.patience().toMillis()));
-    builder.environment().putAll(jvm.environment());
-
-    builder.environment().put("PWD", home.toString());
-    return builder.directory(home.toFile()).redirectErrorStream(true);
-  }
-
-  private void track(String id, String pool, ProcessHandle process) {
-    Child child = new Child(pool, process);
-    counted.put(id, child);
-    alive.put(id, child);
-    master().launched(id, LocalWorker.NODE, pool);
+  private void count(String id, String pool) {
+    countedPools.put(id, pool);
+    master().launched(id, NODE, pool);
   }
 
   private void exited(String id, String reason, boolean blamesAttempts) {
-    alive.remove(id);
     master().exited(id, reason, true, blamesAttempts);
-    new LocalFolder(state.workers().resolve(id)).deleteAllOrWarn();
+    new LocalFolder(jvms.homeOf(id)).deleteAllOrWarn();
   }
 
   private void release(String id) {
-    counted.remove(id);
-    Child child = alive.get(id);
-    if (child != null) {
-      killTree(child.process());
-    }
+    countedPools.remove(id);
+    jvms.kill(id);
   }
 
   /** Ends the process and all that it has started. */
@@ -227,22 +131,6 @@ public final class LocalWorkers implements ResourceProvider {
     List<ProcessHandle> descendants = process.descendants().toList();
     process.destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);
-  }
-
-  private String endOfLog(String id) {
-    try (InputStream log = Files.newInputStream(log(id))) {
-      long skipped = log.skip(Math.max(0, Files.size(log(id)) - QUOTED_LOG_BYTES));
-      String end = new String(log.readNBytes(QUOTED_LOG_BYTES), UTF_8).strip();
-      return end.isEmpty()
-          ? ""
-          : "; its log ends with:\n" + (skipped > 0 ? end.substring(end.indexOf('\n') + 1) : end);
-    } catch (IOException e) {
-      return "";
-    }
-  }
-
-  private Path log(String id) {
-    return state.logs().resolve(id + ".log");
   }
 
   private Context master() {
@@ -253,13 +141,7 @@ public final class LocalWorkers implements ResourceProvider {
   @Override
   public void close() {
     services.close();
-    alive.values().forEach(child -> killTree(child.process()));
-    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(5);
-    while (System.nanoTime() < deadline
-        && alive.values().stream()
-            .anyMatch(child -> property(child.process(), HOME_PROPERTY).isPresent())) {
-      LockSupport.parkNanos(1_000_000);
-    }
+    jvms.killAll();
     if (master != null) {
       new LocalFolder(state.workers()).deleteAllOrWarn();
     }

@@ -85,7 +85,7 @@ public final class Http {
   }
 
   /** As on the line, the host's name does not matter to a certificate that is pinned. */
-  private static void pin(HttpsURLConnection call, ByteString certificate) throws IOException {
+  public static void pin(HttpsURLConnection call, ByteString certificate) throws IOException {
     call.setSSLSocketFactory(Tls.socketsTrusting(certificate));
     call.setHostnameVerifier(
         (host, session) -> {

@@ -3,6 +3,7 @@ package dev.reprise.engine.rest;
 import com.google.protobuf.ByteString;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.client.SessionAccess;
+import dev.reprise.engine.worker.MasterLocator;
 import dev.reprise.proto.AddressRecord;
 import dev.reprise.proto.api.MasterInfo;
 import dev.reprise.recovery.Rendezvous;
@@ -82,13 +83,33 @@ public final class UrlAccess implements SessionAccess {
       } catch (RefusedException e) {
         failures.add(String.valueOf(e.getMessage()));
       } catch (IOException e) {
-        failures.add("no master answers at " + urls.get(index) + " (" + e + ")");
+        failures.add(silenceAt(urls.get(index), e));
       }
     }
     if (accepted == null) {
       throw new RefusedException(String.join("; ", failures));
     }
     return hearsay.hasLeader() ? addressIn(hearsay) : null;
+  }
+
+  /** What each master alone says of the leader, for those who cannot wait for one that is frozen. */
+  public List<MasterLocator> byMaster() {
+    return urls.stream().<MasterLocator>map(url -> () -> leaderKnownTo(url)).toList();
+  }
+
+  private Rendezvous.@Nullable Address leaderKnownTo(URI url) throws IOException {
+    try {
+      MasterInfo info = ask(url);
+      return info.hasLeader() ? addressIn(info) : null;
+    } catch (RefusedException e) {
+      throw e;
+    } catch (IOException e) {
+      throw new IOException(silenceAt(url, e), e);
+    }
+  }
+
+  private static String silenceAt(URI url, IOException cause) {
+    return "no master answers at " + url + " (" + cause + ")";
   }
 
   private MasterInfo ask(URI url) throws IOException {

@@ -33,6 +33,7 @@ import org.slf4j.LoggerFactory;
 final class NodeLedger {
   private static final Logger LOG = LoggerFactory.getLogger(NodeLedger.class);
   private static final long FAILED_START_BEATS = 60;
+  private static final String NOT_LISTED = "is not on its node";
 
   private final ResourceProvider.Context master;
   private final boolean requiresTls;
@@ -71,7 +72,11 @@ final class NodeLedger {
   void review(Survey survey) {
     for (RecordLaunch worker : survey.workers()) {
       if (!homes.containsKey(worker.getWorker())) {
-        seat(expect(worker.getNode()), worker.getWorker(), worker.getPool());
+        KnownNode node = expect(worker.getNode());
+        Seat seat = seat(node, worker.getWorker(), worker.getPool());
+        if (node.line != null) {
+          giveUp(worker.getWorker(), seat, NOT_LISTED);
+        }
       }
     }
     if (!survey.liveJobs().equals(liveJobs)) {
@@ -246,7 +251,7 @@ final class NodeLedger {
         .forEach(
             (worker, seat) -> {
               if (!seat.underWay && !listed.contains(worker)) {
-                giveUp(worker, seat, "is not on its node");
+                giveUp(worker, seat, NOT_LISTED);
               }
             });
     if (report.getLeaving()) {

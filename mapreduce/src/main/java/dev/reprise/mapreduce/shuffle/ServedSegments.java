@@ -1,5 +1,8 @@
 package dev.reprise.mapreduce.shuffle;
 
+import com.google.protobuf.ByteString;
+import dev.reprise.engine.rest.Http;
+import dev.reprise.engine.standalone.Peers;
 import dev.reprise.mapreduce.Names;
 import dev.reprise.proto.Input;
 import dev.reprise.proto.MapReduceResult;
@@ -11,8 +14,10 @@ import java.net.NoRouteToHostException;
 import java.net.SocketTimeoutException;
 import java.net.URL;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.util.stream.Collectors;
 import javax.crypto.SecretKey;
+import javax.net.ssl.HttpsURLConnection;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapreduce.MRJobConfig;
@@ -22,8 +27,9 @@ import org.apache.hadoop.mapreduce.security.SecureShuffleUtils;
 import org.apache.hadoop.mapreduce.task.reduce.ShuffleHeader;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.jspecify.annotations.Nullable;
 
-/** Map output on another node, from its NodeManager's shuffle service. */
+/** Map output on another node, from its NodeManager's shuffle service or its {@link ShuffleServer}. */
 final class ServedSegments implements Segments {
   /** The service did not answer at all. */
   static final class NodeUnreachableException extends IOException {
@@ -43,6 +49,9 @@ final class ServedSegments implements Segments {
   private static final int MAX_ID_LENGTH = 1_000;
   private static final int DEFAULT_TIMEOUT_MILLIS = 180_000;
 
+  /** Null unless this worker is on a standalone node. */
+  private static final @Nullable String PEERS = System.getProperty(Peers.FOLDER_PROPERTY);
+
   private final int partition;
   private final DataInputStream in;
 
@@ -55,15 +64,19 @@ final class ServedSegments implements Segments {
         round.inputs().stream()
             .map(input -> Names.toHadoop(input.getProducer()).toString())
             .collect(Collectors.joining(","));
+    ByteString certificate = PEERS == null ? ByteString.EMPTY : Peers.certificateOf(Path.of(PEERS), round.node());
     URL url =
         new URL(
-            "http",
+            certificate.isEmpty() ? "http" : "https",
             host,
             port,
             "/mapOutput?job=" + servedJob(reduce) + "&reduce=" + partition + "&map=" + maps);
     String hash = SecureShuffleUtils.hashFromString(SecureShuffleUtils.buildMsgFrom(url), secret);
 
     HttpURLConnection connection = (HttpURLConnection) url.openConnection();
+    if (!certificate.isEmpty()) {
+      Http.pin((HttpsURLConnection) connection, certificate);
+    }
     connection.setConnectTimeout(
         conf.getInt(MRJobConfig.SHUFFLE_CONNECT_TIMEOUT, DEFAULT_TIMEOUT_MILLIS));
     connection.setReadTimeout(

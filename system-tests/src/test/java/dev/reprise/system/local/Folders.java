@@ -13,10 +13,10 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileUtil;
 
 /** Reads and spoils the files of a run. */
-final class Folders {
+public final class Folders {
   private Folders() {}
 
-  static List<String> names(Path folder) throws IOException {
+  public static List<String> names(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       return files.map(file -> file.getFileName().toString()).sorted().toList();
     }
@@ -29,7 +29,7 @@ final class Folders {
         .toList();
   }
 
-  static List<String> partLines(Path output) throws IOException {
+  public static List<String> partLines(Path output) throws IOException {
     List<String> lines = new ArrayList<>();
     for (Path part : parts(output)) {
       lines.addAll(Files.readAllLines(part));
@@ -38,7 +38,7 @@ final class Folders {
   }
 
   /** What lies below a folder and has a name that matches. A running job may be moving files. */
-  static List<Path> find(Path folder, String namePattern) throws IOException {
+  public static List<Path> find(Path folder, String namePattern) throws IOException {
     while (true) {
       try (Stream<Path> files = Files.walk(folder)) {
         return files

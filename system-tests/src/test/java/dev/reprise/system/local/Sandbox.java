@@ -87,16 +87,7 @@ final class Sandbox implements AutoCloseable {
   }
 
   static void awaitWhileAlive(Launched command, String what, Callable<Boolean> condition) {
-    until(
-        what,
-        () -> {
-          boolean wasAlive = command.isAlive();
-          boolean holds = condition.call();
-          assertThat(holds || wasAlive)
-              .as("%s, before it ended with:%n%s", what, command.err())
-              .isTrue();
-          return holds;
-        });
+    command.awaitWhileAlive(what, condition);
   }
 
   static void awaitSaying(Launched command, String text) {
@@ -105,10 +96,7 @@ final class Sandbox implements AutoCloseable {
 
   /** The live workers whose home is in this folder, whichever master started them. */
   List<ProcessHandle> workers() {
-    String home = "-Dreprise.worker.home=" + folder + "/";
-    return ProcessHandle.allProcesses()
-        .filter(process -> process.info().commandLine().orElse("").contains(home))
-        .toList();
+    return Launched.workersBelow(folder);
   }
 
   /** The one job of the state folder, as {@code replay --json} shows it. */
