@@ -1,9 +1,7 @@
 package dev.reprise.engine.local;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.reprise.engine.LogTails;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -195,18 +193,11 @@ public final class WorkerJvms {
   /** A JVM that cannot start says why on standard output. */
   private String endOfLog(String id) {
     Logs files = logs.apply(id);
-    String end = endOf(files.err());
-    end = end.isEmpty() ? endOf(files.out()) : end;
-    return end.isEmpty() ? "" : "; its log ends with:\n" + end;
+    String end = quote(files.err());
+    return end.isEmpty() ? quote(files.out()) : end;
   }
 
-  private static String endOf(Path file) {
-    try (InputStream log = Files.newInputStream(file)) {
-      long skipped = log.skip(Math.max(0, Files.size(file) - QUOTED_LOG_BYTES));
-      String end = new String(log.readNBytes(QUOTED_LOG_BYTES), UTF_8).strip();
-      return skipped > 0 ? end.substring(end.indexOf('\n') + 1) : end;
-    } catch (IOException e) {
-      return "";
-    }
+  private static String quote(Path log) {
+    return LogTails.quote(log, QUOTED_LOG_BYTES, "its log ends with");
   }
 }

@@ -16,15 +16,10 @@ public final class Tokens {
   private Tokens() {}
 
   public static String of(byte[] secret) {
-    return HexFormat.of().formatHex(derive(secret, "reprise bearer token 1"));
-  }
-
-  /** A secret for one purpose, which tells nothing of the session's own. */
-  public static byte[] derive(byte[] secret, String purpose) {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(new SecretKeySpec(secret, ALGORITHM));
-      return mac.doFinal(purpose.getBytes(UTF_8));
+      return HexFormat.of().formatHex(mac.doFinal("reprise bearer token 1".getBytes(UTF_8)));
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("every JVM has " + ALGORITHM, e);
     }

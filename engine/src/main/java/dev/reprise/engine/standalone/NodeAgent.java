@@ -4,8 +4,8 @@ import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.TaskRunner;
 import dev.reprise.engine.blob.NodeFiles;
-import dev.reprise.engine.rest.Tokens;
 import dev.reprise.engine.rest.UrlAccess;
+import dev.reprise.engine.wire.Secrets;
 import dev.reprise.engine.worker.Dialler;
 import dev.reprise.engine.worker.WorkerFiles;
 import dev.reprise.proto.NodeReport;
@@ -159,7 +159,7 @@ public final class NodeAgent implements AutoCloseable {
   private NodeKind open(NodeKind.Opener kinds, byte[] secret, int port) throws IOException {
     return kinds.open(
         new NodeKind.Store(
-            folder.data(), setting.bindHost(), port, setting.tls(), Tokens.derive(secret, "reprise node data 1")));
+            folder.data(), setting.bindHost(), port, setting.tls(), Secrets.derive(secret, "reprise node data 1")));
   }
 
   private static NodeFiles.Leftovers leftoversOf(NodeKind kind) {
