@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * What a session on YARN is started with.
  *
  * @param idleTimeout zero for none
- * @param principal with its keytab, or null
- * @param keyStore with its password, or null for no TLS
+ * @param login null to live on tokens alone
+ * @param key null for no TLS
  */
 public record SessionRequest(
     String name,
