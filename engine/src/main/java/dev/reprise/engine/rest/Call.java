@@ -37,10 +37,12 @@ public final class Call {
   private final HttpServerResponse response;
   private final boolean isOwner;
   private final Scheduler threads;
+  private final Scheduler timer;
   private final Map<String, List<String>> query;
   private Map<String, String> variables = Map.of();
 
-  Call(HttpServerRequest request, HttpServerResponse response, boolean isOwner, Scheduler threads) {
+  Call(HttpServerRequest request, HttpServerResponse response, boolean isOwner, Scheduler threads, Scheduler timer) {
+ this.timer = timer;
     this.request = request;
     this.response = response;
     this.isOwner = isOwner;
@@ -68,6 +70,10 @@ public final class Call {
   public Scheduler threads() {
     return threads;
   }
+
+  Scheduler timer() {
+ return timer;
+}
 
   public String variable(String name) {
     return requireNonNull(variables.get(name), name);
@@ -121,7 +127,7 @@ public final class Call {
                 sink.next(chunk);
               }
             })
-        .timeout(BODY_SILENCE, threads)
+        .timeout(BODY_SILENCE, timer)
         .onErrorMap(
             TimeoutException.class,
             silence ->

@@ -17,7 +17,9 @@ import java.net.BindException;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
+import dev.reprise.recovery.LocalFolder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Scheduler;
@@ -46,14 +48,13 @@ public final class RestServer implements AutoCloseable {
   private RestServer(Endpoint endpoint, int port, byte[] secret, Services services)
       throws IOException {
     this.services = services;
+    Scheduler timer = Schedulers.newSingle("reprise-rest-timer", true);
+    services.onClose(timer::dispose);
     router =
-        new Router(
-            secret, threads("read", READ_THREADS), threads("write", WRITE_THREADS), this::outage);
+        new Router(secret, threads("read", READ_THREADS), threads("write", WRITE_THREADS), timer, this::outage);
     add(
-        new Route(
-            "GET",
-            Http.API + "/master",
-            Route.Audience.VIEWERS,
+        Route.view(
+            "/master",
             new Operation("getMaster", "Whether this master leads, and where the leader listens.")
                 .gives(200, "Also from a standby.", MasterInfo.getDefaultInstance()),
             call -> call.answer(200, describe())));
@@ -142,8 +143,20 @@ public final class RestServer implements AutoCloseable {
    * @param storeFolder a local folder for the job store alone, best kept across restarts
    */
   public void serve(Session session, WorkerLogs logs, Path storeFolder) throws IOException {
+    new LocalFolder(storeFolder).make();
+    services.add(new SessionApi(session, logs, storeFolder)).routes().forEach(this::add);
+    add(
+        Route.view(
+            "/openapi.json",
+            new Operation("getDescription", "This description.")
+                .gives(200, "In OpenAPI 3.0.", Http.JSON, null),
+            call -> call.answer(200, OpenApi.describe(routes()))));
     this.session = session;
   }
+
+  List<Route> routes() {
+ return router.routes();
+}
 
   private MasterInfo describe() {
     Session served = session;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.blob.MissingBlobsException;
 import dev.reprise.proto.api.Problem;
+import dev.reprise.recovery.TrimmedException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -34,6 +35,7 @@ final class Router {
   private final byte[] token;
   private final Scheduler readers;
   private final Scheduler writers;
+  private final Scheduler timer;
   private final Supplier<String> outage;
   private final List<Route> routes = new CopyOnWriteArrayList<>();
   private volatile Set<InetAddress> viewers = Set.of();
@@ -42,7 +44,8 @@ final class Router {
    * @param writers for all but GET, so that slow reads cannot hold up a kill
    * @param outage why there is no session here just now, or the empty string
    */
-  Router(byte[] secret, Scheduler readers, Scheduler writers, Supplier<String> outage) {
+  Router(byte[] secret, Scheduler readers, Scheduler writers, Scheduler timer, Supplier<String> outage) {
+ this.timer = timer;
     this.token = Tokens.of(secret).getBytes(UTF_8);
     this.readers = readers;
     this.writers = writers;
@@ -60,7 +63,7 @@ final class Router {
   Mono<Void> handle(HttpServerRequest request, HttpServerResponse response) {
     response.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff");
     Scheduler threads = isGet(request) ? readers : writers;
-    Call call = new Call(request, response, hasToken(request), threads);
+    Call call = new Call(request, response, hasToken(request), threads, timer);
     // Settled before the queue, which strangers could otherwise fill.
     if (!call.isOwner() && !isViewer(request)) {
       return fail(call.withHeader("WWW-Authenticate", "Bearer"), stranger(call));
@@ -142,6 +145,9 @@ final class Router {
     Problem.Builder problem = Problem.newBuilder().setReason(String.valueOf(failure.getMessage()));
     if (failure instanceof MissingBlobsException missing) {
       return problem.setStatus(409).addAllMissingBlobs(missing.blobs()).build();
+    }
+    if (failure instanceof TrimmedException) {
+      return problem.setStatus(410).build();
     }
     if (failure instanceof RefusedException) {
       return problem.setStatus(400).build();

@@ -32,12 +32,7 @@ public record SessionKeys(Path folder) {
 
   /** Those under {@code ~/.reprise/sessions}. */
   public static SessionKeys ofUser() {
-    String home = System.getenv("HOME");
-    return new SessionKeys(
-        Path.of(
-            home == null || home.isEmpty() ? System.getProperty("user.home") : home,
-            ".reprise",
-            "sessions"));
+    return new SessionKeys(Path.of(System.getProperty("user.home"), ".reprise", "sessions"));
   }
 
   /** Replaces what an earlier master left for the URL, and says where the file is. */

@@ -1,0 +1,62 @@
+package dev.reprise.cli;
+
+import com.google.protobuf.Message;
+import com.google.protobuf.util.JsonFormat;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Text that may come from anyone, made unable to steer the terminal. */
+final class Terminal {
+  /** Control characters, and those that reverse the direction of what follows. */
+  private static final Pattern STEERING =
+      Pattern.compile("[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069&&[^\n\t]]");
+
+  private Terminal() {}
+
+  static String printable(String text) {
+    return STEERING.matcher(text.replace("\r\n", "\n")).replaceAll("?");
+  }
+
+  static String oneLine(String text) {
+    return printable(text).replace('\n', '?').replace('\t', ' ');
+  }
+
+  /** On one line, and with nothing lost: JSON itself escapes only some of these characters. */
+  static String json(Message message) throws IOException {
+    String json =
+        JsonFormat.printer()
+            .alwaysPrintFieldsWithNoPresence()
+            .omittingInsignificantWhitespace()
+            .print(message);
+    return STEERING
+        .matcher(json)
+        .replaceAll(
+            found -> Matcher.quoteReplacement("\\u%04x".formatted((int) found.group().charAt(0))));
+  }
+
+  /** One line for each row, with its cells in columns. */
+  static List<String> table(List<List<String>> rows) {
+    int[] widths = new int[rows.get(0).size()];
+    for (List<String> row : rows) {
+      for (int column = 0; column < widths.length; column++) {
+        widths[column] = Math.max(widths[column], oneLine(row.get(column)).length());
+      }
+    }
+    List<String> lines = new ArrayList<>();
+    for (List<String> row : rows) {
+      StringBuilder line = new StringBuilder();
+      for (int column = 0; column < widths.length; column++) {
+        String cell = oneLine(row.get(column));
+        line.append(cell);
+        if (column < widths.length - 1) {
+          line.append(" ".repeat(widths[column] - cell.length() + 2));
+        }
+      }
+      lines.add(line.toString().stripTrailing());
+    }
+    return lines;
+  }
+}
