@@ -18,7 +18,6 @@ import reactor.core.publisher.Mono;
 
 /** Submitting, killing and shutting down. */
 record ControlRoutes(Session session) {
-  static final int MAX_JOB_BYTES = 8 << 20;
   static final int MAX_STOP_BYTES = 4 << 10;
 
   List<Route> routes() {
@@ -30,7 +29,7 @@ record ControlRoutes(Session session) {
                 .takes(Http.JSON, null)
                 .gives(201, "The job is new, and durable.", JobInfo.getDefaultInstance())
                 .gives(200, "The session has a job with this id.", JobInfo.getDefaultInstance()),
-            call -> call.withBody(MAX_JOB_BYTES, body -> submit(call, JobFiles.parse(body)))),
+            call -> call.withBody(JobFiles.MAX_BYTES, body -> submit(call, JobFiles.parse(body)))),
         Route.owned(
             "POST",
             "/jobs/{job}/kill",

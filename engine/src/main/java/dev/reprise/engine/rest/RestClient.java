@@ -7,6 +7,7 @@ import com.google.protobuf.util.JsonFormat;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.blob.Blobs;
 import dev.reprise.engine.client.SessionAccess;
+import dev.reprise.engine.command.JobFiles;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.api.AttemptPage;
 import dev.reprise.proto.api.ExceptionPage;
@@ -97,13 +98,13 @@ public final class RestClient {
   }
 
   /**
-   * Returns when the job is durable.
+   * Returns when the job is durable. It must have an id, or a repeated request would be another job.
    *
    * @param blobs the content of its files, by hash, of which only what the session lacks is sent
    */
   public Submission submit(byte[] jobJson, Map<String, Blobs.Source> blobs) throws IOException {
-    if (jobJson.length > ControlRoutes.MAX_JOB_BYTES) {
-      throw new RefusedException("a job.json may have " + ControlRoutes.MAX_JOB_BYTES + " bytes");
+    if (jobJson.length > JobFiles.MAX_BYTES) {
+      throw new RefusedException("a job.json may have " + JobFiles.MAX_BYTES + " bytes");
     }
     while (true) {
       try {
