@@ -24,6 +24,11 @@ import picocli.CommandLine.ScopeType;
       WorkerCommand.class,
       SessionCommand.class,
       MasterCommand.class,
+      JobsCommand.class,
+      StatusCommand.class,
+      KillCommand.class,
+      LogsCommand.class,
+      TokenCommand.class,
       EventsCommand.class,
       ReplayCommand.class,
       ClasspathCommand.class

@@ -44,8 +44,11 @@ final class JobFiller {
     head.getStagesList().forEach(stage -> stages.put(stage.getName(), stages.size()));
   }
 
-  /** Takes the job's next event. */
+  /** Takes the job's next event, and ignores one that it has had. */
   void accept(Event event) throws IOException {
+    if (event.getPosition() <= head.getPosition()) {
+      return;
+    }
     switch (event.getKindCase()) {
       case JOB_SUBMITTED -> {
         for (StageSpec stage : event.getJobSubmitted().getSpec().getStagesList()) {

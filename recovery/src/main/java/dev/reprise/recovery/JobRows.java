@@ -66,9 +66,7 @@ public final class JobRows {
                 || event.getTime() != head.getSubmitTime())) {
           throw new IOException("the history of " + keys.job() + " is another job's of that id");
         }
-        if (event.getPosition() > head.getPosition()) {
-          filler.accept(event);
-        }
+filler.accept(event);
       }
     }
     head = filler.finish(last);

@@ -7,6 +7,7 @@ import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Event;
 import dev.reprise.recovery.JobRows;
 import dev.reprise.recovery.JobStore;
+import dev.reprise.recovery.TrimmedException;
 import dev.reprise.state.Attempt;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -81,7 +82,9 @@ final class JobDetails implements AutoCloseable {
             ? master.history(job)
             : master
                 .eventsAfter(rows.position())
-                .takeUntil(event -> event.getPosition() >= present.position());
+                .takeUntil(event -> event.getPosition() >= present.position())
+                // The job has been archived meanwhile.
+                .onErrorResume(TrimmedException.class, trimmed -> master.history(job));
     try (EventCursor cursor = EventCursor.of(events.toStream())) {
       rows.fill(cursor, present.isArchived() ? 0 : present.position());
     }

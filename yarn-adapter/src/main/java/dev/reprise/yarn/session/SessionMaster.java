@@ -9,6 +9,7 @@ import dev.reprise.engine.session.Session;
 import dev.reprise.engine.wire.Tls;
 import dev.reprise.recovery.HistoryException;
 import dev.reprise.recovery.Rendezvous;
+import dev.reprise.yarn.ContainerLogs;
 import dev.reprise.yarn.Homes;
 import dev.reprise.yarn.MasterContainer;
 import dev.reprise.yarn.Patience;
@@ -128,7 +129,7 @@ public final class SessionMaster {
                 SessionRequest.read(conf, support, Homes.histories(conf).toString()),
                 yarn));
     rest.serve(
-        session, (worker, node, file, maxBytes) -> null, Path.of("finished").toAbsolutePath());
+        session, services.add(new ContainerLogs(conf)), Path.of("finished").toAbsolutePath());
     return Services.await(
         Mono.firstWithSignal(Mono.fromFuture(session.ended()), yarn.<String>failure()).toFuture());
   }
