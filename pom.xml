@@ -118,6 +118,12 @@
         <version>1.18.0</version>
       </dependency>
       <dependency>
+        <!-- The version that Micrometer uses. -->
+        <groupId>io.prometheus</groupId>
+        <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+        <version>1.10.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.rocksdb</groupId>
         <artifactId>rocksdbjni</artifactId>
         <version>11.8.1</version>

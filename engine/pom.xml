@@ -57,11 +57,16 @@
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-registry-prometheus</artifactId>
       <exclusions>
+        <!-- A second protobuf, for a format that is not served. -->
         <exclusion>
           <groupId>io.prometheus</groupId>
           <artifactId>prometheus-metrics-exposition-formats</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -142,7 +142,8 @@ final class MasterCommand implements Callable<Integer> {
   }
 
   private Endpoint endpoint() throws IOException {
-    String listening = bindHost != null ? bindHost : host != null ? host : Endpoint.loopback().host();
+    String listening =
+        bindHost != null ? bindHost : host != null ? host : Endpoint.loopback().host();
     InetAddress address = resolve(listening);
     String name =
         host != null
@@ -157,7 +158,8 @@ final class MasterCommand implements Callable<Integer> {
     try {
       return InetAddress.getByName(name);
     } catch (UnknownHostException e) {
-      throw new ParameterException(spec.commandLine(), "'" + name + "' is no known host or address");
+      throw new ParameterException(
+          spec.commandLine(), "'" + name + "' is no known host or address");
     }
   }
 

@@ -113,7 +113,10 @@ final class JobFiller {
 
   private void progress(AttemptProgressed progressed) throws IOException {
     StoredAttempt.Builder attempt = attempt(progressed.getAttempt());
-    attempt.getInfoBuilder().setProgress(progressed.getProgress()).setStatus(progressed.getStatus());
+    attempt
+        .getInfoBuilder()
+        .setProgress(progressed.getProgress())
+        .setStatus(progressed.getStatus());
     if (progressed.hasCounters()) {
       attempt.setCounters(progressed.getCounters());
     }

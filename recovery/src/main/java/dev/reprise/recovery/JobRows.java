@@ -66,7 +66,7 @@ public final class JobRows {
                 || event.getTime() != head.getSubmitTime())) {
           throw new IOException("the history of " + keys.job() + " is another job's of that id");
         }
-filler.accept(event);
+        filler.accept(event);
       }
     }
     head = filler.finish(last);

@@ -9,8 +9,7 @@ public final class TrimmedException extends IOException {
   private final long base;
 
   TrimmedException(long after, long base) {
-    super(
-        "event " + (after + 1) + " has been dropped; the journal now begins after event " + base);
+    super("event " + (after + 1) + " has been dropped; the journal now begins after event " + base);
     this.base = base;
   }
 

@@ -182,7 +182,12 @@ class JobStoreTest {
   void pagesGoByStageAndTaskAndEndEarlyWhenLarge() throws IOException {
     Story story = new Story("job").succeed("merge.0.0", 1).succeed("split.256.0", 1);
     String longReason = "x".repeat(JobRows.PAGE_BYTES);
-    JobRows rows = fill(story.fail("split.2.0", "short").fail("split.300.0", longReason).fail("merge.1.0", "last"));
+    JobRows rows =
+        fill(
+            story
+                .fail("split.2.0", "short")
+                .fail("split.300.0", longReason)
+                .fail("merge.1.0", "last"));
 
     AttemptPage first = rows.attempts("", null, null, 2);
     AttemptPage second = rows.attempts("", null, story.id(first.getNext()), 2);

@@ -178,7 +178,8 @@ class TrimmingTest {
 
         froze = frozen.hasHappened();
         if (froze) {
-          assertThat(refusal != null ? refusal : catchThrowable(() -> first.append(ticks(6, 6), true)))
+          assertThat(
+                  refusal != null ? refusal : catchThrowable(() -> first.append(ticks(6, 6), true)))
               .isInstanceOf(FencedException.class);
           assertThat(drain(History.ofJournal(real))).isEqualTo(ticks(12, 13));
         }

@@ -37,7 +37,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Workers' logs from their NodeManagers' web services, which keep them while the application lives.
- * The ResourceManager says where those listen, so it does not matter who launched a worker, or when.
+ * The ResourceManager says where those listen, so it does not matter who launched a worker, or
+ * when.
  */
 public final class ContainerLogs implements WorkerLogs, Closeable {
   private static final int SILENCE_MILLIS = 10_000;

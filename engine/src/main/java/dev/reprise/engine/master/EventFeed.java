@@ -50,7 +50,10 @@ final class EventFeed implements AutoCloseable {
       do {
         opened.dropUpTo(journal.base());
         for (List<Event> page :
-            stream.after(opened.end(), this::fromJournal, readers).onErrorComplete().toIterable(2)) {
+            stream
+                .after(opened.end(), this::fromJournal, readers)
+                .onErrorComplete()
+                .toIterable(2)) {
           opened.append(page);
           opened.dropUpTo(Math.min(journal.base(), opened.end()));
         }

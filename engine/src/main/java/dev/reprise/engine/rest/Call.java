@@ -41,8 +41,13 @@ public final class Call {
   private final Map<String, List<String>> query;
   private Map<String, String> variables = Map.of();
 
-  Call(HttpServerRequest request, HttpServerResponse response, boolean isOwner, Scheduler threads, Scheduler timer) {
- this.timer = timer;
+  Call(
+      HttpServerRequest request,
+      HttpServerResponse response,
+      boolean isOwner,
+      Scheduler threads,
+      Scheduler timer) {
+    this.timer = timer;
     this.request = request;
     this.response = response;
     this.isOwner = isOwner;
@@ -72,8 +77,8 @@ public final class Call {
   }
 
   Scheduler timer() {
- return timer;
-}
+    return timer;
+  }
 
   public String variable(String name) {
     return requireNonNull(variables.get(name), name);

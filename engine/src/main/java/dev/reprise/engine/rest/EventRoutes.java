@@ -82,7 +82,8 @@ final class EventRoutes {
     return Mono.using(
         () -> {
           if (!streams.tryAcquire()) {
-            throw new ProblemException(429, "the master serves " + MAX_STREAMS + " streams at most");
+            throw new ProblemException(
+                429, "the master serves " + MAX_STREAMS + " streams at most");
           }
           return streams;
         },
@@ -107,9 +108,14 @@ final class EventRoutes {
             .publishOn(call.threads(), PREFETCH)
             .map(
                 event ->
-                    "id: " + event.getPosition() + "\ndata: " + Call.json(call.shown(event)) + "\n\n")
+                    "id: "
+                        + event.getPosition()
+                        + "\ndata: "
+                        + Call.json(call.shown(event))
+                        + "\n\n")
             .concatWithValues(END);
-    Flux<String> beats = Flux.interval(BEAT, call.timer()).map(beat -> ":\n\n").onBackpressureDrop();
+    Flux<String> beats =
+        Flux.interval(BEAT, call.timer()).map(beat -> ":\n\n").onBackpressureDrop();
     return call.stream(
         Http.EVENT_STREAM,
         Flux.merge(PREFETCH, frames, beats)

@@ -143,7 +143,8 @@ final class JobDetails implements AutoCloseable {
     List<String> stored = open.jobs();
     for (String job :
         Services.await(
-            master.inspect(state -> stored.stream().filter(id -> state.job(id) == null).toList()))) {
+            master.inspect(
+                state -> stored.stream().filter(id -> state.job(id) == null).toList()))) {
       open.drop(job);
     }
     return open;

@@ -73,7 +73,8 @@ final class OpenApi {
   private static List<Object> parametersOf(Route route, Operation operation) {
     List<Object> parameters = new ArrayList<>();
     for (String name : route.variables()) {
-      parameters.add(Map.of("name", name, "in", "path", "required", true, "schema", type("string")));
+      parameters.add(
+          Map.of("name", name, "in", "path", "required", true, "schema", type("string")));
     }
     operation.parameters.forEach(
         (name, parameter) ->

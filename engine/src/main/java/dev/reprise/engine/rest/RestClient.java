@@ -98,7 +98,8 @@ public final class RestClient {
   }
 
   /**
-   * Returns when the job is durable. It must have an id, or a repeated request would be another job.
+   * Returns when the job is durable. It must have an id, or a repeated request would be another
+   * job.
    *
    * @param blobs the content of its files, by hash, of which only what the session lacks is sent
    */
@@ -281,7 +282,12 @@ public final class RestClient {
       Duration waited = Duration.ofNanos(System.nanoTime() - lastHeard);
       if (waited.compareTo(patience) >= 0) {
         throw new RefusedException(
-            "no master of " + access.name() + " has answered for " + waited.toSeconds() + " s: " + cause);
+            "no master of "
+                + access.name()
+                + " has answered for "
+                + waited.toSeconds()
+                + " s: "
+                + cause);
       }
       try {
         Thread.sleep(Math.min(MAX_PAUSE_MILLIS, 50 + waited.toMillis() / 20));

@@ -7,6 +7,7 @@ import dev.reprise.engine.session.Session;
 import dev.reprise.engine.wire.Tls;
 import dev.reprise.proto.AddressRecord;
 import dev.reprise.proto.api.MasterInfo;
+import dev.reprise.recovery.LocalFolder;
 import dev.reprise.recovery.Rendezvous;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
@@ -19,7 +20,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import dev.reprise.recovery.LocalFolder;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Scheduler;
@@ -51,7 +51,12 @@ public final class RestServer implements AutoCloseable {
     Scheduler timer = Schedulers.newSingle("reprise-rest-timer", true);
     services.onClose(timer::dispose);
     router =
-        new Router(secret, threads("read", READ_THREADS), threads("write", WRITE_THREADS), timer, this::outage);
+        new Router(
+            secret,
+            threads("read", READ_THREADS),
+            threads("write", WRITE_THREADS),
+            timer,
+            this::outage);
     add(
         Route.view(
             "/master",
@@ -155,8 +160,8 @@ public final class RestServer implements AutoCloseable {
   }
 
   List<Route> routes() {
- return router.routes();
-}
+    return router.routes();
+  }
 
   private MasterInfo describe() {
     Session served = session;

@@ -44,8 +44,13 @@ final class Router {
    * @param writers for all but GET, so that slow reads cannot hold up a kill
    * @param outage why there is no session here just now, or the empty string
    */
-  Router(byte[] secret, Scheduler readers, Scheduler writers, Scheduler timer, Supplier<String> outage) {
- this.timer = timer;
+  Router(
+      byte[] secret,
+      Scheduler readers,
+      Scheduler writers,
+      Scheduler timer,
+      Supplier<String> outage) {
+    this.timer = timer;
     this.token = Tokens.of(secret).getBytes(UTF_8);
     this.readers = readers;
     this.writers = writers;

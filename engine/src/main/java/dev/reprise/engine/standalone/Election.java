@@ -41,6 +41,7 @@ final class Election implements Closeable {
   final class Candidacy implements Closeable, LeaderLatchListener {
     /** Yields the time of the win. */
     final CompletableFuture<Instant> won = new CompletableFuture<>();
+
     final CompletableFuture<Void> lost = new CompletableFuture<>();
     private final LeaderLatch latch;
 

@@ -90,7 +90,8 @@ public record SessionFolder(String location, Master.Folders folders) {
   /** A folder under the root that no other master uses, and the same after a restart. */
   public Path claimLocal(Path root, Services services) throws IOException {
     for (int number = 1; ; number++) {
-      Path folder = root.resolve("master-" + Integer.toHexString(location.hashCode()) + "-" + number);
+      Path folder =
+          root.resolve("master-" + Integer.toHexString(location.hashCode()) + "-" + number);
       new LocalFolder(folder).make();
       if (tryLock(folder, false, services)) {
         return folder;

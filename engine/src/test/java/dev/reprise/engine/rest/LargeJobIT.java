@@ -48,7 +48,13 @@ public class LargeJobIT {
     Path folder = Path.of(arguments[0]);
     try (Served served = new Served(folder).lead(10)) {
       served.session.dispatcher().submit(Served.counting("large", TASKS).build());
-      served.session.master().events("large", 0).filter(Event::hasTaskSucceeded).skip(TASKS / 10).blockFirst();
+      served
+          .session
+          .master()
+          .events("large", 0)
+          .filter(Event::hasTaskSucceeded)
+          .skip(TASKS / 10)
+          .blockFirst();
       assertThat(served.client().attempts("large", "", "").getAttemptsCount()).isEqualTo(1_000);
       served.session.master().outcome("large").block();
       assertThat(served.client().counters("large").getTotals(0).getValue()).isEqualTo(TASKS);

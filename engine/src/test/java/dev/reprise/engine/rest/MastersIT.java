@@ -50,7 +50,9 @@ class MastersIT {
 
   private Served restart(Served last, int retainedJobs) throws IOException {
     last.close();
-    return services.add(new Served(folder, Endpoint.loopback(), last.server.port())).lead(retainedJobs);
+    return services
+        .add(new Served(folder, Endpoint.loopback(), last.server.port()))
+        .lead(retainedJobs);
   }
 
   private static List<Object> allAbout(String job, RestClient client) throws IOException {
@@ -71,7 +73,9 @@ class MastersIT {
     Served first = standby().lead(10);
     first.run(counting("good", 3));
     first.run(counting("bad", 1).setPayload(ByteString.copyFromUtf8("no such record")));
-    assertThat(JobStore.pathIn(first.jobStore())).as("the store, before any question").doesNotExist();
+    assertThat(JobStore.pathIn(first.jobStore()))
+        .as("the store, before any question")
+        .doesNotExist();
     RestClient client = first.client();
     List<Object> good = allAbout("good", client);
     List<Object> bad = allAbout("bad", client);
@@ -152,7 +156,8 @@ class MastersIT {
     others.save(served.url, new byte[32], ByteString.EMPTY);
     assertThatThrownBy(stranger::find).hasMessageContaining("the token is not this session's");
     assertThatThrownBy(() -> new UrlAccess("host:80")).hasMessageContaining("not a master's URL");
-    assertThatThrownBy(() -> RestServer.bind(Endpoint.loopback(), served.server.port(), served.secret))
+    assertThatThrownBy(
+            () -> RestServer.bind(Endpoint.loopback(), served.server.port(), served.secret))
         .isInstanceOf(BindException.class);
 
     served.close();
@@ -173,7 +178,9 @@ class MastersIT {
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
         .isEqualTo("rw-------");
     assertThat(new UrlAccess(served.url, copy).secret()).isEqualTo(served.secret);
-    assertThat(new UrlAccess("HTTP://localhost:" + served.server.port() + "/", null, served.keys).secret())
+    assertThat(
+            new UrlAccess("HTTP://localhost:" + served.server.port() + "/", null, served.keys)
+                .secret())
         .isEqualTo(served.secret);
   }
 
@@ -229,7 +236,8 @@ class MastersIT {
           "its threads have ended",
           () ->
               Thread.getAllStackTraces().keySet().stream()
-                  .noneMatch(thread -> !before.contains(thread) && thread.getName().contains("rest")));
+                  .noneMatch(
+                      thread -> !before.contains(thread) && thread.getName().contains("rest")));
       assertThatThrownBy(open::count).hasCauseInstanceOf(IOException.class);
     }
   }

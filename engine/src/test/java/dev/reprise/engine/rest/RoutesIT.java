@@ -137,7 +137,8 @@ class RoutesIT {
             (path, methods) ->
                 members(methods)
                     .keySet()
-                    .forEach(method -> described.add(method.toUpperCase(Locale.ROOT) + " " + path)));
+                    .forEach(
+                        method -> described.add(method.toUpperCase(Locale.ROOT) + " " + path)));
 
     assertThat(described)
         .containsExactlyInAnyOrderElementsOf(
@@ -164,7 +165,9 @@ class RoutesIT {
       if (route.method().equals("GET") && success.body().mediaType().equals(Http.JSON)) {
         HttpResponse<String> answer = served.get(exampleOf(route));
         Message type =
-            success.body().message() == null ? Struct.getDefaultInstance() : success.body().message();
+            success.body().message() == null
+                ? Struct.getDefaultInstance()
+                : success.body().message();
 
         assertThat(answer.statusCode()).as(route.path() + ": " + answer.body()).isEqualTo(200);
         assertThat(parse(answer.body(), type.newBuilderForType()).build()).isNotEqualTo(type);
@@ -176,9 +179,12 @@ class RoutesIT {
   void withoutTheTokenNothingIsAnswered() throws Exception {
     served.server.allowReadsFrom(Set.of(InetAddress.getByName("127.0.0.2")));
     for (Route route : describedRoutes()) {
-      for (String token : List.of("", "Bearer", "Bearer " + HexFormat.of().formatHex(served.secret))) {
+      for (String token :
+          List.of("", "Bearer", "Bearer " + HexFormat.of().formatHex(served.secret))) {
         HttpRequest.Builder request =
-            served.stranger(route.method(), exampleOf(route), "").header("X-Forwarded-For", "127.0.0.2");
+            served
+                .stranger(route.method(), exampleOf(route), "")
+                .header("X-Forwarded-For", "127.0.0.2");
         assertThat(statusOf(token.isEmpty() ? request : request.header("Authorization", token)))
             .as(route.path())
             .isEqualTo(401);
@@ -193,7 +199,8 @@ class RoutesIT {
     for (Route route : describedRoutes()) {
       assertThat(statusOf(served.stranger(route.method(), exampleOf(route), "")))
           .as(route.path())
-          .isEqualTo(!route.method().equals("GET") ? 401 : route.path().endsWith("logs") ? 403 : 200);
+          .isEqualTo(
+              !route.method().equals("GET") ? 401 : route.path().endsWith("logs") ? 403 : 200);
     }
     String[] secrets = {
       Base64.getEncoder().encodeToString(SECRET_INPUT.getBytes(UTF_8)),
@@ -217,7 +224,9 @@ class RoutesIT {
     String after = "";
     do {
       AttemptPage.Builder page =
-          parse(served.get("/jobs/good/attempts?limit=2&after=" + after).body(), AttemptPage.newBuilder());
+          parse(
+              served.get("/jobs/good/attempts?limit=2&after=" + after).body(),
+              AttemptPage.newBuilder());
       assertThat(page.getAttemptsCount()).isBetween(1, 2);
       attempts.addAll(page.getAttemptsList());
       after = page.getNext();
@@ -302,16 +311,21 @@ class RoutesIT {
     HttpRequest.Builder resumed = served.owner("GET", "/jobs/good/events?after=0", "");
 
     assertThat(all.get(0).hasJobSubmitted()).isTrue();
-    assertThat(eventsIn(send(resumed.setHeader("Last-Event-ID", "" + all.get(4).getPosition())).body()))
+    assertThat(
+            eventsIn(
+                send(resumed.setHeader("Last-Event-ID", "" + all.get(4).getPosition())).body()))
         .isEqualTo(all.subList(5, all.size()));
-    assertThat(statusOf(resumed.setHeader("Last-Event-ID", "" + all.get(all.size() - 1).getPosition())))
+    assertThat(
+            statusOf(
+                resumed.setHeader("Last-Event-ID", "" + all.get(all.size() - 1).getPosition())))
         .isEqualTo(204);
   }
 
   @Test
   void theSessionsStreamGoesFromThePastIntoThePresentWithoutAGap() throws Exception {
     HttpRequest request = served.owner("GET", "/events", "").header("Last-Event-ID", "2").build();
-    try (Stream<String> lines = Served.HTTP.send(request, HttpResponse.BodyHandlers.ofLines()).body()) {
+    try (Stream<String> lines =
+        Served.HTTP.send(request, HttpResponse.BodyHandlers.ofLines()).body()) {
       served.run(counting("later", 1));
       List<Long> ids =
           lines
@@ -333,7 +347,8 @@ class RoutesIT {
       int status = 200;
       while (status == 200 && open.size() <= EventRoutes.MAX_STREAMS) {
         HttpResponse<Stream<String>> answer =
-            Served.HTTP.send(served.owner("GET", "/events", "").build(), HttpResponse.BodyHandlers.ofLines());
+            Served.HTTP.send(
+                served.owner("GET", "/events", "").build(), HttpResponse.BodyHandlers.ofLines());
         open.add(answer.body());
         status = answer.statusCode();
       }
@@ -415,7 +430,9 @@ class RoutesIT {
     assertRefused(
         head("PUT", "/blobs/" + hash) + "Content-Length: 5000000000\r\n\r\n", 413, "4294967296");
     assertRefused(
-        head("POST", "/shutdown") + "Transfer-Encoding: chunked\r\n\r\n2000\r\n" + " ".repeat(0x2000),
+        head("POST", "/shutdown")
+            + "Transfer-Encoding: chunked\r\n\r\n2000\r\n"
+            + " ".repeat(0x2000),
         413,
         "4096 bytes");
     assertThat(served.session.ended()).isNotDone();
@@ -425,7 +442,8 @@ class RoutesIT {
   void aBlobThatIsWrongOrCutShortLeavesNothing() throws Exception {
     String other = "0".repeat(64);
     LocalFolder blobs = new LocalFolder(folder.resolve("blobs"));
-    assertThatThrownBy(() -> served.client().putBlob(other, () -> new ByteArrayInputStream(new byte[9])))
+    assertThatThrownBy(
+            () -> served.client().putBlob(other, () -> new ByteArrayInputStream(new byte[9])))
         .hasMessageContaining("has other content");
     Socket upload = write(head("PUT", "/blobs/" + other) + "Content-Length: 99\r\n\r\nsome");
     until("the upload has begun", () -> !blobs.list().stream().allMatch(Blobs::isHash));
@@ -436,7 +454,12 @@ class RoutesIT {
   }
 
   private static List<String> ownSeries() throws Exception {
-    return served.get("/metrics").body().lines().filter(line -> line.startsWith("reprise_")).toList();
+    return served
+        .get("/metrics")
+        .body()
+        .lines()
+        .filter(line -> line.startsWith("reprise_"))
+        .toList();
   }
 
   private static double valueOf(String series) throws Exception {

@@ -62,7 +62,8 @@ final class Served implements AutoCloseable {
     this.endpoint = endpoint.withWebPort(server.port());
     url = Http.urlOf(endpoint.host(), server.port(), endpoint.tls() != null);
     keys = new SessionKeys(folder.resolve("keys"));
-    keys.save(url, secret, endpoint.tls() == null ? ByteString.EMPTY : endpoint.tls().certificate());
+    keys.save(
+        url, secret, endpoint.tls() == null ? ByteString.EMPTY : endpoint.tls().certificate());
   }
 
   Served(Path folder) throws IOException {
