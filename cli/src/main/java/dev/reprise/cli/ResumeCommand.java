@@ -39,7 +39,7 @@ final class ResumeCommand implements Callable<Integer> {
                   ? " is not the state folder of a run: it has no journal"
                   : ": no such folder"));
     }
-    List<JobReplica> jobs = LocalRun.resume(state);
+    if (state.blobs().exists("")) { throw new IOException(folder + " is no MapReduce run's; its jobs go on when the program or command that made it is given it again"); } List<JobReplica> jobs = LocalRun.resume(state);
     System.err.println(
         "The program that submitted the jobs is not resumed: whatever it would have done next is left undone.");
     if (jobs.isEmpty()) {

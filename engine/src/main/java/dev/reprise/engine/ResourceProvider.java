@@ -1,6 +1,7 @@
 package dev.reprise.engine;
 
 import dev.reprise.decide.Backlog;
+import dev.reprise.engine.wire.Peer;
 import dev.reprise.proto.Command;
 import dev.reprise.proto.CountNodes;
 import dev.reprise.proto.RecordExit;
@@ -11,6 +12,7 @@ import dev.reprise.proto.RetireWorker;
 import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Where workers come from. Nothing here may block but {@link #start} and {@link #close}. */
@@ -21,8 +23,9 @@ public interface ResourceProvider extends AutoCloseable {
    * @param knownWorkers those that the journal shows as alive
    * @param news takes RecordLaunch, also for each survivor of an earlier master; RecordExit;
    *     RecordNodeLoss; RetireWorker; CountNodes; and RefusePool
-   */
-  record Context(Rendezvous.Address address, List<String> knownWorkers, Consumer<Command> news) {
+ * @param lines takes what a worker in this process says, with the line for its orders
+ */
+  record Context(Rendezvous.Address address, List<String> knownWorkers, Consumer<Command> news, BiConsumer<Command, Peer> lines) {
     public void launched(String worker, String node, String pool) {
       launched(RecordLaunch.newBuilder().setWorker(worker).setNode(node).setPool(pool));
     }

@@ -12,10 +12,13 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /** What has been started, so that it is stopped in reverse, and each even if another fails. */
 public final class Services implements AutoCloseable {
@@ -56,7 +59,10 @@ public final class Services implements AutoCloseable {
     return stoppedOnClose(executor);
   }
 
-  private <T extends ExecutorService> T stoppedOnClose(T executor) {
+  /** As many threads as there is work for, which may block. What comes after the end runs at once, so that nobody waits for ever. */
+public Scheduler elastic(String name) { return Schedulers.fromExecutor(stoppedOnClose(new ThreadPoolExecutor(0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> daemon(name, task), (late, executor) -> late.run())), true); }
+
+private <T extends ExecutorService> T stoppedOnClose(T executor) {
     onClose(
         () -> {
           executor.shutdown();

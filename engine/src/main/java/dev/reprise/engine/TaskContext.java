@@ -4,6 +4,7 @@ import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Counter;
 import dev.reprise.proto.Input;
 import dev.reprise.proto.Launch;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
@@ -29,7 +30,13 @@ public interface TaskContext {
    */
   @Nullable Path logFolder();
 
-  /** A sign of life. Like the other reports, it returns at once. */
+  /** The classes that the job has brought, after the worker's own. */
+ClassLoader jobClasses() throws IOException;
+
+/** Whether the attempt should give up. */
+boolean isCancelled();
+
+/** A sign of life. Like the other reports, it returns at once. */
   void reportProgress(float progress, String status);
 
   /** How much work the task has turned out to be, so that a big one is not taken for a slow one. */

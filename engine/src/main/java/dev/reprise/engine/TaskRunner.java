@@ -14,7 +14,11 @@ public interface TaskRunner {
   default void prepare() throws Exception {}
 
   /**
-   * An attempt's logs are named {@code stdout_}, {@code stderr_} or {@code syslog_}, and then this.
+ * Whether its attempts may follow each other on one thread. Short ones then cost far less, and are interrupted and given a moment before their process is ended.
+ */
+default boolean sharesThread() { return false; }
+
+/** An attempt's logs are named {@code stdout_}, {@code stderr_} or {@code syslog_}, and then this.
    */
   default String logName(AttemptId id) {
     return String.join(

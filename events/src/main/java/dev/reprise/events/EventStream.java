@@ -28,14 +28,18 @@ public final class EventStream {
   private static final int PAGE_SIZE = 1_024;
 
   private final @Nullable Event[] recent;
-  private final long firstPosition;
-  private final Set<Runnable> listeners = new CopyOnWriteArraySet<>();
-  private long position;
+  private final int kept; private final Set<Reader> readers = new CopyOnWriteArraySet<>();
+  private long firstPosition; private long position;
   private boolean ended;
   private @Nullable Throwable failure;
 
-  /** Starts after the stored event at {@code position}, and keeps {@code capacity} in memory. */
-  public EventStream(long position, int capacity) {
+  /**
+ * Starts after the stored event at {@code position}.
+ *
+ * @param kept how many of the latest events are always in memory
+ * @param capacity how many are, while a subscriber has yet to read them
+ */
+public EventStream(long position, int kept, int capacity) { this.kept = kept;
     this.position = position;
     this.firstPosition = position + 1;
     this.recent = new Event[capacity];
@@ -46,10 +50,15 @@ public final class EventStream {
     synchronized (this) {
       for (Event event : events) {
         position = event.getPosition();
-        recent[(int) (position % recent.length)] = event;
-      }
-    }
-    listeners.forEach(Runnable::run);
+        recent[(int) (position % recent.length)] = event; }
+firstPosition = Math.max(firstPosition, position - recent.length + 1);
+long needed = position - kept + 1;
+for (Reader reader : readers) {
+  // One that has fallen out of memory reads from storage, and must not hold memory for good.
+  needed = reader.seen + 1 >= firstPosition ? Math.min(needed, reader.seen + 1) : needed;
+}
+for (; firstPosition < needed; firstPosition++) { recent[(int) (firstPosition % recent.length)] = null; }
+} readers.forEach(Reader::wake);
   }
 
   /** Ends each subscription, with the failure if there is one, once it has caught up. */
@@ -58,7 +67,7 @@ public final class EventStream {
       this.ended = true;
       this.failure = failure;
     }
-    listeners.forEach(Runnable::run);
+    readers.forEach(Reader::wake);
   }
 
   /** Every event after the position, in order and in pages, read and emitted on the scheduler. */
@@ -72,10 +81,10 @@ public final class EventStream {
     private final Scheduler.Worker worker;
     private final FluxSink<List<Event>> sink;
     private final AtomicBoolean scheduled = new AtomicBoolean();
-    private final Runnable listener = this::wake;
+    
     private @Nullable EventCursor cursor;
     private long cursorEnd;
-    private long seen;
+    private volatile long seen;
 
     Reader(long seen, Storage storage, Scheduler.Worker worker, FluxSink<List<Event>> sink) {
       this.seen = seen;
@@ -85,7 +94,7 @@ public final class EventStream {
     }
 
     void start() {
-      listeners.add(listener);
+      readers.add(this);
       sink.onRequest(demand -> wake());
       sink.onCancel(this::wake);
     }
@@ -104,7 +113,7 @@ public final class EventStream {
           if (page.isEmpty()) {
             return;
           }
-          seen = Math.max(seen, page.get(page.size() - 1).getPosition());
+          long reached = Math.max(seen, page.get(page.size() - 1).getPosition()); seen = reached;
           sink.next(page);
         }
         stop(failure);
@@ -125,7 +134,7 @@ public final class EventStream {
         long published;
         synchronized (EventStream.this) {
           published = position;
-          if (cursor == null && seen + 1 >= Math.max(firstPosition, position - recent.length + 1)) {
+          if (cursor == null && seen + 1 >= firstPosition) {
             for (long next = seen + 1; next <= Math.min(position, seen + PAGE_SIZE); next++) {
               page.add(requireNonNull(recent[(int) (next % recent.length)]));
             }
@@ -163,7 +172,7 @@ public final class EventStream {
     }
 
     private void stop(@Nullable Throwable error) {
-      listeners.remove(listener);
+      readers.remove(this);
       // Stays set, so that nothing is scheduled on the disposed worker.
       scheduled.set(true);
       try {

@@ -38,7 +38,7 @@ class EventStreamTest {
   @Test
   void aSubscriberCatchesUpFromStorageAndThenFollowsFromMemory() {
     store(3);
-    EventStream stream = new EventStream(3, 8);
+    EventStream stream = new EventStream(3, 8, 8);
 
     StepVerifier.create(positions(stream, 1))
         .expectNext(2L, 3L)
@@ -52,7 +52,7 @@ class EventStreamTest {
   @Test
   void whatIsStoredButNotYetPublishedIsNotShown() {
     store(3);
-    EventStream stream = new EventStream(2, 8);
+    EventStream stream = new EventStream(2, 8, 8);
     stream.end(null);
 
     StepVerifier.create(positions(stream, 0)).expectNext(1L, 2L).verifyComplete();
@@ -60,7 +60,7 @@ class EventStreamTest {
 
   @Test
   void aSubscriberThatTakesNothingSlowsNobodyAndMissesNothing() {
-    EventStream stream = new EventStream(0, 4);
+    EventStream stream = new EventStream(0, 4, 4);
     List<Long> quick = new ArrayList<>();
     positions(stream, 0).onErrorComplete().subscribe(quick::add);
 

@@ -3,6 +3,7 @@ package dev.reprise.recovery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reprise.events.EventCursor;
+import dev.reprise.proto.Batch;
 import dev.reprise.proto.Event;
 import dev.reprise.state.Events;
 import java.io.IOException;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The master's local view of the journal in RocksDB: events by position and by job, off the heap.
- * It is written after the journal and can be thrown away, so it keeps no log of its own.
+ * It is written after the journal and can be thrown away, so it keeps no log of its own. Events lie in pages, each under the position of its last, since a key for each event would cost more than deciding it.
  */
 public final class EventStore implements AutoCloseable {
   private static final byte EVENT = 'e';
@@ -34,7 +35,7 @@ public final class EventStore implements AutoCloseable {
   private static final byte[] JOURNAL_ID = {'i'};
   private static final byte[] START = {'s'};
   private static final byte[] END = {'t'};
-  private static final int PAGE_SIZE = 1_024;
+  private static final String LAYOUT = "pages of ";
 
   private final Options options;
   private final WriteOptions writeOptions;
@@ -89,7 +90,7 @@ public final class EventStore implements AutoCloseable {
     store.end = snapshotPosition;
     store.write(
         batch -> {
-          batch.put(JOURNAL_ID, journal.id().getBytes(UTF_8));
+          batch.put(JOURNAL_ID, (LAYOUT + journal.id()).getBytes(UTF_8));
           batch.put(START, key(START, snapshotPosition));
         });
     return store;
@@ -117,7 +118,7 @@ public final class EventStore implements AutoCloseable {
   private boolean matches(Journal journal, long recoveredPosition)
       throws IOException, RocksDBException {
     byte[] endKey = db.get(END);
-    if (endKey == null || !Arrays.equals(db.get(JOURNAL_ID), journal.id().getBytes(UTF_8))) {
+    if (endKey == null || !Arrays.equals(db.get(JOURNAL_ID), (LAYOUT + journal.id()).getBytes(UTF_8))) {
       return false;
     }
     start = positionIn(db.get(START));
@@ -126,7 +127,7 @@ public final class EventStore implements AutoCloseable {
       return false;
     }
     try (History history = History.ofJournal(journal.folder(), end - 1)) {
-      return Event.parseFrom(db.get(endKey)).equals(history.next());
+      Batch page = Batch.parseFrom(db.get(endKey)); return page.getEvents(page.getEventsCount() - 1).equals(history.next());
     }
   }
 
@@ -145,14 +146,10 @@ public final class EventStore implements AutoCloseable {
     long last = events.get(events.size() - 1).getPosition();
     write(
         batch -> {
-          for (Event event : events) {
-            batch.put(eventKey(event.getPosition()), event.toByteArray());
-            String job = Events.jobOf(event);
-            if (!job.isEmpty()) {
-              batch.put(key(jobPrefix(job), event.getPosition()), new byte[0]);
-            }
-          }
-          batch.put(END, eventKey(last));
+          batch.put(eventKey(last), Batch.newBuilder().addAllEvents(events).build().toByteArray());
+for (String job : events.stream().map(Events::jobOf).filter(id -> !id.isEmpty()).distinct().toList()) { batch.put(key(jobPrefix(job), last), new byte[0]); }
+
+batch.put(END, eventKey(last));
         });
     end = last;
   }
@@ -203,7 +200,7 @@ public final class EventStore implements AutoCloseable {
       @Override
       public @Nullable Event next() throws IOException {
         if (page.isEmpty()) {
-          readPage(prefix, seen, page);
+          readPage(prefix, job, seen, page);
         }
         Event event = page.poll();
         seen = event == null ? seen : event.getPosition();
@@ -216,7 +213,7 @@ public final class EventStore implements AutoCloseable {
   }
 
   /** No iterator outlives this call, so closing the store cannot pull one from under a reader. */
-  private synchronized void readPage(byte[] prefix, long after, Deque<Event> page)
+  private synchronized void readPage(byte[] prefix, String job, long after, Deque<Event> page)
       throws IOException {
     checkOpen();
     if (after < trimmed) {
@@ -224,15 +221,14 @@ public final class EventStore implements AutoCloseable {
     }
     try (RocksIterator keys = db.newIterator()) {
       for (keys.seek(key(prefix, after + 1));
-          keys.isValid() && page.size() < PAGE_SIZE;
+          keys.isValid() && page.isEmpty();
           keys.next()) {
         byte[] key = keys.key();
         if (key.length < prefix.length
             || !Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length)) {
           break;
         }
-        page.add(
-            Event.parseFrom(prefix[0] == EVENT ? keys.value() : db.get(eventKey(positionIn(key)))));
+        for (Event event : Batch.parseFrom(job.isEmpty() ? keys.value() : db.get(eventKey(positionIn(key)))).getEventsList()) { if (event.getPosition() > after && (job.isEmpty() || Events.jobOf(event).equals(job))) { page.add(event); } }
       }
       keys.status();
     } catch (RocksDBException e) {

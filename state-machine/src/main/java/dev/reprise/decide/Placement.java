@@ -3,12 +3,14 @@ package dev.reprise.decide;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.proto.AttemptId;
-import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.AttemptStarted.Locality;
 import dev.reprise.proto.AttemptStarted.Reason;
+import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobStarted;
 import dev.reprise.proto.JobState;
+import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.WorkerReport;
 import dev.reprise.state.Attempt;
 import dev.reprise.state.Job;
 import dev.reprise.state.JobSpecs;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +41,8 @@ record Placement(Decision decision) {
    * which was acted on and then lost in a power cut cannot share its number with a later one.
    */
   private static final int NUMBERS_PER_MASTER = 1_000;
+
+private static final int MAX_AHEAD = 1_000; private static final long LEAST_TIMEOUT_FOR_AHEAD = 30_000;
 
   void place() {
     Collection<Job> jobs = decision.state().activeJobs();
@@ -54,7 +59,26 @@ record Placement(Decision decision) {
     startAll(true);
   }
 
-  /** One at a time: each start can unblock a later stage, and changes whose turn it is. */
+  /** Beyond the worker's slots, and only first attempts that nothing else is waiting behind. */
+void sendAhead(WorkerReport report) {
+  Worker worker = report.getMore().getUpTo() > 0 ? decision.state().workers().get(report.getWorker()) : null;
+  List<Attempt> held = worker == null ? List.of() : worker.attempts();
+  if (worker == null || worker.isRetired() || held.isEmpty()) { return; }
+  Stage stage = held.get(0).stage();
+  if (stage.job().id().equals(report.getMore().getJob()) && stage.name().equals(report.getMore().getStage()) && maySendAhead(stage)) {
+    int share = stage.readyCount() / decision.state().workers().pool(worker.pool()).size();
+    for (int count = Math.min(share, Math.min(MAX_AHEAD, report.getMore().getUpTo()) - held.size()); count > 0; count--) { start(stage.firstReady(), worker); }
+  }
+}
+
+/** An attempt in a queue would seem slow, and would count towards limits. */
+private boolean maySendAhead(Stage stage) {
+  StageSpec spec = stage.spec();
+  return stage.isOpen() && !stage.job().hasVerdict() && !stage.lacksInput() && !stage.speculates() && spec.getRunningLimit() == 0 && (spec.getTimeoutMillis() == 0 || spec.getTimeoutMillis() >= LEAST_TIMEOUT_FOR_AHEAD) && stage.firstReadyAgain() == null && stage.nearby() == null
+      && decision.state().activeJobs().stream().allMatch(job -> job.equals(stage.job()) || (job.cleanups().isEmpty() && IntStream.of(Backlog.startable(job)).sum() == 0));
+}
+
+/** One at a time: each start can unblock a later stage, and changes whose turn it is. */
   private void startAll(boolean evenToWait) {
     if (!decision.state().workers().hasFree()) {
       return;

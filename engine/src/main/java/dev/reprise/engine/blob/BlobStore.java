@@ -72,7 +72,10 @@ public final class BlobStore {
     return Blobs.isHash(hash) && blobs.containsKey(hash);
   }
 
-  public InputStream open(String hash) throws IOException {
+  /** Says whether it has the blob, and if so keeps it for a while. */
+public synchronized boolean touch(String hash) { count(List.of(hash), 0); return has(hash); }
+
+public InputStream open(String hash) throws IOException {
     if (!has(hash)) {
       throw new MissingBlobsException(List.of(hash));
     }

@@ -97,20 +97,15 @@ public final class MasterCall implements Closeable {
     // The replica's last event is asked for again, since a power cut may have undone it.
     Event last = replica.lastEvent();
     long after = last == null ? 0 : last.getPosition() - 1;
-    send(
-        ToMaster.newBuilder()
-            .setFollow(Follow.newBuilder().setJob(replica.jobId()).setAfter(after))
-            .build());
+    askForEvents(replica.jobId(), after, mustExist);
     if (last != null && !receive().getEvent().equals(last)) {
       replica.startOver();
       return;
     }
     while (!replica.hasEnded()) {
       FromMaster message = receive();
-      if (message.hasCaughtUp()) {
-        if (mustExist && replica.lastEvent() == null) {
-          throw new RefusedException("the session knows no job " + replica.jobId());
-        }
+      if (message.hasReply()) { throw new RefusedException(message.getReply().getRefusal()); } else if (message.hasCaughtUp()) {
+        
         replica.markCurrent();
       } else {
         replica.accept(message.getEvent());
@@ -118,7 +113,9 @@ public final class MasterCall implements Closeable {
     }
   }
 
-  private FromMaster receive() throws IOException {
+  void askForEvents(String job, long after, boolean mustExist) throws IOException { send(ToMaster.newBuilder().setFollow(Follow.newBuilder().setJob(job).setAfter(after).setMustExist(mustExist)).build()); }
+
+FromMaster receive() throws IOException {
     FromMaster message = readFrame();
     for (; message.hasPing(); message = readFrame()) {
       send(Wire.PING_MASTER);

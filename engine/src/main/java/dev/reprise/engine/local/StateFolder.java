@@ -3,13 +3,16 @@ package dev.reprise.engine.local;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.reprise.engine.Services;
 import dev.reprise.recovery.History;
 import dev.reprise.recovery.LocalFolder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** All that a local run keeps on disk. */
 public record StateFolder(Path root) {
@@ -37,7 +40,10 @@ public record StateFolder(Path root) {
     return root.resolve("node");
   }
 
-  public Path logs() {
+  /** Only an embedded engine's folder has it. */
+public LocalFolder blobs() { return new LocalFolder(root.resolve("blobs")); }
+
+public Path logs() {
     return root.resolve("logs");
   }
 
@@ -61,16 +67,17 @@ public record StateFolder(Path root) {
       throw new IOException("the state folder " + root + " is a file");
     }
     folder.make();
-    if (!folder.exists(LOCK) && !folder.list().isEmpty() && !hasJournal()) {
+    if (!folder.exists(LOCK) && !folder.exists(LOCK + "-within") && !folder.list().isEmpty() && !hasJournal()) {
       throw new IOException(
           "the state folder " + root + " holds other files; name an empty or a new folder");
     }
-    FileChannel lock = FileChannel.open(root.resolve(LOCK), CREATE, WRITE);
-    if (lock.tryLock() == null) {
-      lock.close();
-      throw new IOException("the master of " + root + " is still alive");
-    }
-    journal().make();
-    return lock;
-  }
+    // A failed try ends with a close, which gives up this process's lock on that file. So a second try in one JVM must fail at another file than the one that keeps other processes out.
+Services locks = new Services();
+try {
+  for (String name : List.of(LOCK + "-within", LOCK)) { if (locks.add(FileChannel.open(root.resolve(name), CREATE, WRITE)).tryLock() == null) { throw new OverlappingFileLockException(); } }
+} catch (OverlappingFileLockException e) { locks.close(); throw new IOException("the master of " + root + " is still alive", e); }
+journal().make();
+return locks::close;
+}
+
 }

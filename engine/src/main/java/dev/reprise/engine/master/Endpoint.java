@@ -29,7 +29,10 @@ public record Endpoint(
     return new Endpoint(address, address, List.of(0), false, null, 0);
   }
 
-  public Endpoint withWebPort(int port) {
+  /** For a master whose workers are all in its own process. */
+public static Endpoint none() { return new Endpoint("", "", List.of(), false, null, 0); }
+
+public Endpoint withWebPort(int port) {
     return new Endpoint(host, bindHost, ports, encrypts, tls, port);
   }
 

@@ -25,19 +25,18 @@ import reactor.core.scheduler.Schedulers;
  */
 final class EventFeed implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EventFeed.class);
-  private static final int RECENT_EVENTS = 4_096;
+  private static final int RECENT_EVENTS = 4_096; private static final int UNREAD_EVENTS = 1 << 17;
 
   private final Journal journal;
   private final EventStream stream;
-  private final Scheduler readers =
-      Schedulers.newBoundedElastic(4, Integer.MAX_VALUE, "reprise-reader", 60, true);
+  private final Services services = new Services(); private final Scheduler readers = Schedulers.fromExecutor(services.threads("reader", 4), true);
   private final Future<?> storing;
   private volatile @Nullable EventStore store;
 
   EventFeed(Journal.Recovered recovered, Path storeFolder) {
     journal = recovered.journal();
     long position = recovered.state().position();
-    stream = new EventStream(position, RECENT_EVENTS);
+    stream = new EventStream(position, RECENT_EVENTS, UNREAD_EVENTS);
     storing =
         Services.inBackground(
             "store", () -> fillStore(storeFolder, recovered.snapshotPosition(), position));
@@ -139,6 +138,6 @@ final class EventFeed implements AutoCloseable {
   public void close() throws IOException {
     stream.end(null);
     Services.await(storing);
-    readers.dispose();
+    services.close();
   }
 }

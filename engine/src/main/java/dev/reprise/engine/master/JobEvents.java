@@ -1,6 +1,8 @@
 package dev.reprise.engine.master;
 
+import dev.reprise.engine.RefusedException;
 import dev.reprise.proto.Event;
+import dev.reprise.proto.Follow;
 import dev.reprise.proto.JobArchived;
 import dev.reprise.recovery.Excerpt;
 import dev.reprise.recovery.Folder;
@@ -10,6 +12,7 @@ import dev.reprise.state.Job;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -22,26 +25,22 @@ record JobEvents(MasterLoop loop, EventFeed feed, Master.Folders folders, Schedu
    *
    * @param start none of them is at or before this position
    */
-  private record Whereabouts(long start, long present, boolean isArchived, String historyFolder) {}
+  private record Whereabouts(long start, long present, boolean isArchived, String historyFolder) { boolean isKnown() { return start < present; } }
 
   /**
    * The events after a position, up to the job's archiving, with a mark between past and future.
    */
-  <T> Flux<T> follow(String job, long after, Function<Event, T> shown, Mono<T> caughtUp) {
-    return locate(job)
-        .flatMapMany(
-            where -> {
-              long from = Math.max(after, where.start());
+  <T> Flux<T> follow(Follow request, Function<Event, T> shown, Mono<T> caughtUp) {
+    String job = request.getJob(); long after = request.getAfter(); return locate(job).flatMapMany(where -> { if (request.getMustExist() && !where.isKnown()) { return Flux.error(new RefusedException("the session knows no job " + job)); } // The archiving comes whatever the position, so that a follower knows the end.
+Predicate<Event> isWanted = event -> (event.getPosition() > after || event.hasJobArchived()) && Events.jobOf(event).equals(job);
+long from = Math.max(where.isArchived() ? 0 : after, where.start());
               Flux<T> journal =
                   Flux.concat(
                       feed.ofJob(job, from, where.present())
-                          .takeUntil(Event::hasJobArchived)
-                          .map(shown),
-                      caughtUp);
+                          .takeUntil(Event::hasJobArchived).filter(isWanted).map(shown), caughtUp);
               Flux<Event> file = fromFile(job, where);
               if (file != null) {
-                return file.filter(
-                        event -> event.getPosition() > after && Events.jobOf(event).equals(job))
+                return file.filter(isWanted)
                     .map(shown)
                     .concatWith(caughtUp);
               }
@@ -97,7 +96,7 @@ record JobEvents(MasterLoop loop, EventFeed feed, Master.Folders folders, Schedu
       }
       JobArchived archived =
           JobArchived.newBuilder().setJob(job).setFile(folder.locate(name)).build();
-      return Flux.using(() -> History.ofFile(folder, name), JobEvents::read)
+      return Flux.using(() -> History.ofFile(folder, name), History::toFlux)
           // The file is written before the event that says so.
           .concatMapIterable(
               event ->
@@ -115,19 +114,4 @@ record JobEvents(MasterLoop loop, EventFeed feed, Master.Folders folders, Schedu
     }
   }
 
-  private static Flux<Event> read(History history) {
-    return Flux.generate(
-        sink -> {
-          try {
-            Event event = history.next();
-            if (event == null) {
-              sink.complete();
-            } else {
-              sink.next(event);
-            }
-          } catch (IOException e) {
-            sink.error(e);
-          }
-        });
   }
-}

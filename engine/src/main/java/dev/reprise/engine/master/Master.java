@@ -10,6 +10,7 @@ import dev.reprise.engine.Services;
 import dev.reprise.engine.wire.Wire;
 import dev.reprise.proto.Command;
 import dev.reprise.proto.Event;
+import dev.reprise.proto.Follow;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.KillJob;
@@ -26,6 +27,7 @@ import dev.reprise.state.Worker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -60,13 +62,13 @@ public final class Master implements AutoCloseable {
     private final Services services = new Services();
     private final Site site;
     private final JournalTail tail;
-    private final Future<MasterServer> binding;
+    private final Future<Optional<MasterServer>> binding;
 
     public Standby(Site site) {
       this.site = site;
       tail = new JournalTail(site.journal());
-      binding = Services.inBackground("bind", () -> new MasterServer(site.endpoint()));
-      services.onClose(() -> Services.await(binding).close());
+      binding = Services.inBackground("bind", () -> site.endpoint().ports().iterator().hasNext() ? Optional.of(new MasterServer(site.endpoint())) : Optional.empty());
+      services.onClose(() -> Services.await(binding).ifPresent(server -> server.close()));
     }
 
     /** Returns when the port is bound. */
@@ -169,11 +171,11 @@ public final class Master implements AutoCloseable {
     MasterLoop loop = new MasterLoop(recovered, site.whereabouts(), setting, wiring);
     wiring.loop = loop;
 
-    MasterServer server = Services.await(standby.binding);
+    Optional<MasterServer> server = Services.await(standby.binding);
     JobEvents jobEvents = new JobEvents(loop, feed, site.histories(), feed.readers());
-    server.open(secret, journal.epoch(), loop, jobEvents, desk, resources);
-    Rendezvous.Address address = site.endpoint().address(journal.epoch(), server.port());
-    resources.start(new ResourceProvider.Context(address, workers, loop::post));
+    server.ifPresent(port -> port.open(secret, journal.epoch(), loop, jobEvents, desk, resources));
+    Rendezvous.Address address = site.endpoint().address(journal.epoch(), server.map(port -> port.port()).orElse(0));
+    resources.start(new ResourceProvider.Context(address, workers, loop::post, (command, line) -> loop.post(command, line, () -> {})));
     loop.start();
     CompletableFuture<Void> fed = loop.ended().whenComplete((none, failure) -> feed.end(failure));
     services.onClose(
@@ -254,7 +256,7 @@ public final class Master implements AutoCloseable {
    * A job's events after the position, up to its archiving. Fails if the master loses its journal.
    */
   public Flux<Event> events(String job, long after) {
-    return jobEvents.follow(job, after, event -> event, Mono.empty());
+    return jobEvents.follow(Follow.newBuilder().setJob(job).setAfter(after).setMustExist(true).build(), event -> event, Mono.empty());
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.reprise.engine.master;
 
+import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.wire.Handshake;
 import dev.reprise.engine.wire.Line;
@@ -187,10 +188,9 @@ final class MasterServer implements AutoCloseable {
           service
               .events()
               .follow(
-                  request.getJob(),
-                  request.getAfter(),
+                  request,
                   event -> FromMaster.newBuilder().setEvent(event).build(),
-                  Mono.just(FromMaster.newBuilder().setCaughtUp(true).build())));
+                  Mono.just(FromMaster.newBuilder().setCaughtUp(true).build())).onErrorResume(RefusedException.class, refusal -> Mono.just(FromMaster.newBuilder().setReply(Reply.newBuilder().setRefusal(String.valueOf(refusal.getMessage()))).build())));
     }
 
     void gone() {

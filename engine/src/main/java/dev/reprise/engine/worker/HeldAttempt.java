@@ -1,5 +1,7 @@
 package dev.reprise.engine.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.ByteString;
 import dev.reprise.engine.JobFolder;
 import dev.reprise.engine.TaskContext;
@@ -9,6 +11,7 @@ import dev.reprise.proto.Counter;
 import dev.reprise.proto.Failure;
 import dev.reprise.proto.Input;
 import dev.reprise.proto.Launch;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -32,7 +35,9 @@ public final class HeldAttempt implements TaskContext {
   private final BlockingQueue<Input> inputs = new LinkedBlockingQueue<>();
   private final CountDownLatch granted = new CountDownLatch(1);
   private final CountDownLatch dropped = new CountDownLatch(1);
-  // The rest is guarded by the worker's lock.
+  private volatile @Nullable AttemptThreads threads;
+
+// The rest is guarded by the worker's lock.
   private final AttemptReport.Builder report;
   private final Map<String, AttemptId> unreadable = new LinkedHashMap<>();
   private long leaseEnd;
@@ -63,8 +68,13 @@ public final class HeldAttempt implements TaskContext {
     return worker.host().logFolder();
   }
 
-  @Override
-  public void reportProgress(float progress, String status) {
+  void runOn(AttemptThreads owner) { threads = owner; }
+
+@Override public ClassLoader jobClasses() throws IOException { return requireNonNull(threads).classesOf(this); }
+
+@Override public boolean isCancelled() { return requireNonNull(threads).isCancelled(); }
+
+@Override public void reportProgress(float progress, String status) {
     synchronized (worker) {
       report
           .setBeats(report.getBeats() + 1)
@@ -143,7 +153,21 @@ public final class HeldAttempt implements TaskContext {
     }
   }
 
-  public void fail(String reason, boolean forbidsRetry) {
+  /**
+ * With so many attempts queued behind it. One report then tells of many, but early enough for more to come before the queue is empty.
+ */
+void succeedBefore(int waiting, ByteString result, Appetite appetite) {
+  synchronized (worker) {
+    if (result.size() > MAX_RESULT_BYTES || hasEnded()) { succeed(result); return; }
+    report.setResult(result);
+    if (worker.countUnreported() >= waiting) { worker.report(appetite.toMessage()); }
+  }
+}
+
+/** The worker's next report tells of it. */
+void giveBack() { synchronized (worker) { report.setFailure(Failure.newBuilder().setReason("it was queued behind a slow task").setGivenBack(true)); } }
+
+public void fail(String reason, boolean forbidsRetry) {
     end(
         outcome ->
             outcome.setFailure(

@@ -9,6 +9,7 @@ import dev.reprise.proto.Grant;
 import dev.reprise.proto.Inputs;
 import dev.reprise.proto.Launch;
 import dev.reprise.proto.LiveJobs;
+import dev.reprise.proto.MoreAttempts;
 import dev.reprise.proto.Orders;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.proto.WorkerReport;
@@ -61,7 +62,7 @@ public final class WorkerCore {
   private long lastStamp;
   private long lastLaunch;
   private long lastLaunchOnLine;
-  private String retireReason = "";
+  private int unreported; private String retireReason = "";
 
   /** The worker exits when it has been without a master for as long as its patience. */
   public WorkerCore(Identity identity, Duration patience, Host host) {
@@ -162,11 +163,12 @@ public final class WorkerCore {
     }
   }
 
-  synchronized void report() {
-    if (master != null) {
-      master.send(ToMaster.newBuilder().setReport(newReport()).build());
-    }
-  }
+  synchronized void report() { report(MoreAttempts.getDefaultInstance()); }
+
+synchronized void report(MoreAttempts more) { unreported = 0; if (master != null) { WorkerReport.Builder report = newReport(); master.send(ToMaster.newBuilder().setReport(more.getUpTo() > 0 ? report.setMore(more) : report).build()); } }
+
+/** Notes an outcome that has not been reported, and says how many there are. */
+synchronized int countUnreported() { return ++unreported; }
 
   synchronized void retire(String reason) {
     if (retireReason.isEmpty()) {
@@ -174,7 +176,7 @@ public final class WorkerCore {
     }
   }
 
-  private WorkerReport newReport() {
+  private WorkerReport.Builder newReport() {
     lastStamp = Math.max(lastStamp + 1, now());
     WorkerReport.Builder report =
         WorkerReport.newBuilder()
@@ -182,12 +184,11 @@ public final class WorkerCore {
             .setStamp(lastStamp)
             .setLastLaunch(lastLaunch)
             .setRetireReason(retireReason);
-    held.forEach(attempt -> report.addAttempts(attempt.toReport()));
-    return report.build();
+    held.forEach(attempt -> report.addAttempts(attempt.toReport())); return report;
   }
 
   private Optional<HeldAttempt> find(AttemptId id) {
-    return held.stream().filter(attempt -> attempt.launch().getAttempt().equals(id)).findFirst();
+    for (HeldAttempt attempt : held) { AttemptId other = attempt.launch().getAttempt(); if (other.getTask() == id.getTask() && other.equals(id)) { return Optional.of(attempt); } } return Optional.empty();
   }
 
   private void drop(HeldAttempt attempt) {

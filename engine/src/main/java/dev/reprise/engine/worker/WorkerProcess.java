@@ -30,9 +30,11 @@ import org.slf4j.LoggerFactory;
 
 /** A worker as a JVM of its own: threads for its attempts, a clock, and a line to the master. */
 public final class WorkerProcess implements WorkerCore.Host {
-  private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
+  
 
-  private final Map<String, TaskRunner> runners = new HashMap<>();
+  private static final Duration CANCELLATION_GRACE = Duration.ofSeconds(2);
+
+private final AttemptThreads threads = new AttemptThreads("attempts");
   private final @Nullable Path logFolder =
       Optional.ofNullable(System.getProperty("reprise.log.dir")).map(Path::of).orElse(null);
   private final AtomicBoolean exiting = new AtomicBoolean();
@@ -42,12 +44,12 @@ public final class WorkerProcess implements WorkerCore.Host {
   private final WorkerFiles files;
 
   private WorkerProcess(Path nodeFolder, byte[] secret) {
-    ServiceLoader.load(TaskRunner.class).forEach(runner -> runners.put(runner.name(), runner));
+    
     files =
         new WorkerFiles(
             nodeFolder,
             secret,
-            WorkerFiles.leftoversOf(runners.values()),
+            WorkerFiles.leftoversOf(threads.runners()),
             new Services().thread("sweeper"));
   }
 
@@ -72,11 +74,11 @@ public final class WorkerProcess implements WorkerCore.Host {
             .scheduleWithFixedDelay(() -> process.beat(core), beat, beat, TimeUnit.MILLISECONDS);
     // Attaching only when prepared leaves the work to workers that can start it now.
     new Dialler(secret, locator, prepared, process.partyOf(core)).dialWhileMastersMayCome();
-    process.exit(0, "its job is gone", true);
+    process.end(0, "its job is gone", true);
   }
 
   private void prepare() {
-    for (TaskRunner runner : runners.values()) {
+    for (TaskRunner runner : threads.runners()) {
       try {
         runner.prepare();
       } catch (Exception | LinkageError e) {
@@ -88,7 +90,7 @@ public final class WorkerProcess implements WorkerCore.Host {
   /** An attempt that fills the heap must not be able to stop the watch over its lease. */
   private void beat(WorkerCore core) {
     try {
-      core.beat();
+      threads.giveBackWaiting(); core.beat();
     } catch (RuntimeException | Error e) {
       exit(1, "its heartbeat failed: " + e, true);
     }
@@ -121,14 +123,9 @@ public final class WorkerProcess implements WorkerCore.Host {
 
   @Override
   public void run(HeldAttempt attempt) {
-    Thread thread =
-        new Thread(() -> runToEnd(attempt), Events.describe(attempt.launch().getAttempt()));
-    // User code expects the threads that it starts to be like those that a main thread starts.
-    thread.setDaemon(false);
-    thread.start();
-  }
+    threads.run(attempt); }
 
-  @Override
+@Override
   public JobFolder folderOf(Launch launch) {
     return files.folderOf(
         launch.getAttempt().getJob(), launch.getJobPosition(), launch.getJobFilesList());
@@ -136,7 +133,7 @@ public final class WorkerProcess implements WorkerCore.Host {
 
   @Override
   public void sweep(LiveJobs live) {
-    files.hear(live);
+    threads.sweep(live); files.hear(live);
   }
 
   @Override
@@ -144,27 +141,18 @@ public final class WorkerProcess implements WorkerCore.Host {
     return logFolder;
   }
 
-  private void runToEnd(HeldAttempt attempt) {
-    TaskRunner runner = runners.get(attempt.launch().getRunner());
-    try {
-      if (runner == null) {
-        throw new NoRetryException(
-            "the worker has no runner named '" + attempt.launch().getRunner() + "'");
-      }
-      attempt.succeed(runner.run(attempt));
-    } catch (TaskFailure e) {
-      attempt.fail(String.valueOf(e.getMessage()), false);
-    } catch (Throwable e) {
-      LOG.warn("The attempt failed", e);
-      attempt.retireWorker("an attempt failed");
-      boolean isFinal = e instanceof NoRetryException;
-      attempt.fail(isFinal ? String.valueOf(e.getMessage()) : stackTrace(e), isFinal);
-    }
+  @Override public void exit(int status, String reason, boolean atOnce) {
+  if (status != 0 || !atOnce || !threads.mayHeedCancellation()) { end(status, reason, atOnce); }
+  else if (!threads.isCancelled()) {
+    // Its master waits for the exit, and its beat goes on watching its lease.
+    threads.cancel();
+    Services.daemon("grace", () -> { threads.awaitEnd(CANCELLATION_GRACE); end(status, reason, true); }).start();
   }
+}
 
-  @Override
-  public void exit(int status, String reason, boolean atOnce) {
-    try {
+private void end(int status, String reason, boolean atOnce) {
+
+try {
       if (status != 0) {
         // The provider quotes the end of this stream in the reason for the exit.
         err.println("The worker exits because " + reason);
