@@ -21,6 +21,7 @@ import picocli.CommandLine.ScopeType;
       JarCommand.class,
       ExampleCommand.class,
       ResumeCommand.class,
+      SubmitCommand.class,
       WorkerCommand.class,
       SessionCommand.class,
       MasterCommand.class,

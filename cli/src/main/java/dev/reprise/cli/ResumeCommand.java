@@ -5,17 +5,13 @@ import dev.reprise.engine.local.StateFolder;
 import dev.reprise.mapreduce.client.LastWords;
 import dev.reprise.mapreduce.client.LocalRun;
 import dev.reprise.proto.JobState;
-import dev.reprise.proto.StageSpec;
 import dev.reprise.recovery.Journal;
-import dev.reprise.state.Job;
-import dev.reprise.state.Summaries;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -39,7 +35,12 @@ final class ResumeCommand implements Callable<Integer> {
                   ? " is not the state folder of a run: it has no journal"
                   : ": no such folder"));
     }
-    if (state.blobs().exists("")) { throw new IOException(folder + " is no MapReduce run's; its jobs go on when the program or command that made it is given it again"); } List<JobReplica> jobs = LocalRun.resume(state);
+    if (state.blobs().exists("")) {
+      throw new IOException(
+          folder
+              + " is no MapReduce run's; its jobs go on when the program or command that made it is given it again");
+    }
+    List<JobReplica> jobs = LocalRun.resume(state);
     System.err.println(
         "The program that submitted the jobs is not resumed: whatever it would have done next is left undone.");
     if (jobs.isEmpty()) {
@@ -72,18 +73,11 @@ final class ResumeCommand implements Callable<Integer> {
   private static void showProgress(JobReplica job) throws InterruptedException {
     String shown = "";
     while (!job.awaitEnd(PROGRESS_INTERVAL)) {
-      String progress = job.read(view -> view.job() == null ? "" : progressOf(view.job()));
+      String progress = job.read(view -> view.job() == null ? "" : JobWatch.progressOf(view.job()));
       if (!progress.equals(shown)) {
         System.err.println(progress);
         shown = progress;
       }
     }
-  }
-
-  private static String progressOf(Job job) {
-    return job.stages().stream()
-        .filter(stage -> stage.role() == StageSpec.Role.WORK && stage.spec().getTasks() > 0)
-        .map(stage -> " " + stage.name() + " " + (int) (100 * Summaries.progressOf(stage)) + "%")
-        .collect(Collectors.joining());
   }
 }

@@ -45,6 +45,11 @@ final class TargetOption {
               + ".")
   private @Nullable Path sessionFile;
 
+  /** Empty if there is none. */
+  String name() {
+    return target == null ? "" : target.strip();
+  }
+
   SessionAccess access() throws IOException {
     if (target == null || target.isBlank()) {
       throw new ParameterException(

@@ -79,7 +79,13 @@ final class WorkerCommand implements Callable<Integer> {
     UrlAccess session = new UrlAccess(masters, sessionFile);
     NodeSetting setting =
         new NodeSetting(
-            listen.host(), listen.bindHost(), port, options.tls(), slots, patience, (long) logMegabytes << 20);
+            listen.host(),
+            listen.bindHost(),
+            port,
+            options.tls(),
+            slots,
+            patience,
+            (long) logMegabytes << 20);
     try (NodeAgent agent = new NodeAgent(session, claimFolder(), setting, System.err::println)) {
       Runtime.getRuntime().addShutdownHook(new Thread(agent::close, "reprise-leave"));
       String reason = agent.run(store -> new MapReduceNode(new Configuration(), store));
@@ -92,7 +98,8 @@ final class WorkerCommand implements Callable<Integer> {
     options.check();
     options.refuseIf(slots < 1 || slots > MAX_SLOTS, "--slots must be from 1 to " + MAX_SLOTS);
     options.refuseIf(
-        port < 0 || port > ListenOptions.MAX_PORT, "a port is a number from 0 to " + ListenOptions.MAX_PORT);
+        port < 0 || port > ListenOptions.MAX_PORT,
+        "a port is a number from 0 to " + ListenOptions.MAX_PORT);
     options.refuseIf(patience.toSeconds() < 1, "--master-timeout must be at least 1s");
     options.refuseIf(logMegabytes < 1, "--log-mb must be at least 1");
   }

@@ -5,7 +5,6 @@ import dev.reprise.engine.Services;
 import dev.reprise.engine.embedded.Backend;
 import dev.reprise.engine.embedded.Submission;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import reactor.core.scheduler.Scheduler;
@@ -39,10 +38,13 @@ public final class Engine implements AutoCloseable {
    *
    * @throws IOException if the folder is in use, holds other files, or is damaged
    */
-  public static Engine open(Path folder, Target target) throws IOException { return new Engine(target.open(folder)); }
+  public static Engine open(Path folder, Target target) throws IOException {
+    return new Engine(target.open(folder));
+  }
 
   /**
-   * Returns when the job is durable. If the engine knows a job of its id, that is the job, whatever the graph says.
+   * Returns when the job is durable. If the engine knows a job of its id, that is the job, whatever
+   * the graph says.
    *
    * @throws dev.reprise.engine.RefusedException if the graph is wrong or past a limit
    */
@@ -59,10 +61,23 @@ public final class Engine implements AutoCloseable {
     return backend.jobs().getJobsList().stream().map(job -> handle(job.getId())).toList();
   }
 
-  private JobHandle handle(String id) { return new JobHandle(id, backend, subscribers); }
+  private JobHandle handle(String id) {
+    return new JobHandle(id, backend, subscribers);
+  }
 
-  private void checkOpen() throws IOException { if (closed) { throw new RefusedException("the engine is closed"); } }
+  private void checkOpen() throws IOException {
+    if (closed) {
+      throw new RefusedException("the engine is closed");
+    }
+  }
 
-  /** Ends the engine's threads and workers. Unfinished jobs go on when the folder is opened again, or at once where a session has them. */
-  @Override public void close() { closed = true; services.close(); }
+  /**
+   * Ends the engine's threads and workers. Unfinished jobs go on when the folder is opened again,
+   * or at once where a session has them.
+   */
+  @Override
+  public void close() {
+    closed = true;
+    services.close();
+  }
 }

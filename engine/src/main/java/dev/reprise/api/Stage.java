@@ -21,7 +21,12 @@ public final class Stage {
 
   private Stage(String name, int tasks, String runner, @Nullable Class<? extends Task> code) {
     require(tasks >= 0, "a stage cannot have " + tasks + " tasks");
-    this.spec = StageSpec.newBuilder().setName(name).setTasks(tasks).setRunner(runner).setMaxAttempts(DEFAULT_ATTEMPTS);
+    this.spec =
+        StageSpec.newBuilder()
+            .setName(name)
+            .setTasks(tasks)
+            .setRunner(runner)
+            .setMaxAttempts(DEFAULT_ATTEMPTS);
     this.code = code;
   }
 
@@ -37,7 +42,9 @@ public final class Stage {
     return stage;
   }
 
-  /** Tasks for the {@link dev.reprise.engine.TaskRunner} of that name, which each get the payload. */
+  /**
+   * Tasks for the {@link dev.reprise.engine.TaskRunner} of that name, which each get the payload.
+   */
   public static Stage ofRunner(String name, int tasks, String runner, byte[] payload) {
     Stage stage = new Stage(name, tasks, runner, null);
     stage.spec.setPayload(ByteString.copyFrom(payload));
@@ -45,37 +52,84 @@ public final class Stage {
   }
 
   /** Its tasks start when all tasks of that stage have succeeded, and get all their results. */
-  public Stage after(String stage) { return after(stage, Edge.Kind.ALL_TO_ALL); }
+  public Stage after(String stage) {
+    return after(stage, Edge.Kind.ALL_TO_ALL);
+  }
 
-  /** Each task starts when the one of its index in that stage has succeeded, and gets its result. */
-  public Stage afterEach(String stage) { return after(stage, Edge.Kind.ONE_TO_ONE); }
+  /**
+   * Each task starts when the one of its index in that stage has succeeded, and gets its result.
+   */
+  public Stage afterEach(String stage) {
+    return after(stage, Edge.Kind.ONE_TO_ONE);
+  }
 
-private Stage after(String stage, Edge.Kind kind) { require(!call.getProducersList().contains(stage), "the stage is after '" + stage + "' already"); spec.addInputs(Edge.newBuilder().setFrom(stage).setKind(kind)); call.addProducers(stage); return this; }
+  private Stage after(String stage, Edge.Kind kind) {
+    require(!call.getProducersList().contains(stage), "the stage is after '" + stage + "' already");
+    spec.addInputs(Edge.newBuilder().setFrom(stage).setKind(kind));
+    call.addProducers(stage);
+    return this;
+  }
 
   /** A value for {@link TaskScope#setting}. It is journalled, so it must be no secret. */
-  public Stage set(String name, String value) { require(code != null, "a runner of your own has only its payload"); call.putSettings(name, value); return this; }
+  public Stage set(String name, String value) {
+    require(code != null, "a runner of your own has only its payload");
+    call.putSettings(name, value);
+    return this;
+  }
 
   /** One for each task, for {@link TaskScope#payload}. */
-  public Stage payloads(List<byte[]> payloads) { spec.clearTaskPayloads(); payloads.forEach(payload -> spec.addTaskPayloads(ByteString.copyFrom(payload))); return this; }
+  public Stage payloads(List<byte[]> payloads) {
+    spec.clearTaskPayloads();
+    payloads.forEach(payload -> spec.addTaskPayloads(ByteString.copyFrom(payload)));
+    return this;
+  }
 
   /** How many attempts of a task may fail before its job does. The default is 3. */
-  public Stage attempts(int attempts) { require(attempts > 0, "a task needs at least one attempt"); spec.setMaxAttempts(attempts); return this; }
+  public Stage attempts(int attempts) {
+    require(attempts > 0, "a task needs at least one attempt");
+    spec.setMaxAttempts(attempts);
+    return this;
+  }
 
   /** Fails an attempt that reports no progress for this long. By default none does. */
-  public Stage timeout(Duration timeout) { require(timeout.toMillis() > 0, "a timeout must be positive"); spec.setTimeoutMillis(timeout.toMillis()); return this; }
+  public Stage timeout(Duration timeout) {
+    require(timeout.toMillis() > 0, "a timeout must be positive");
+    spec.setTimeoutMillis(timeout.toMillis());
+    return this;
+  }
 
   /** How many of its attempts may run at once. By default any number may. */
-  public Stage maxRunning(int attempts) { require(attempts > 0, "at least one attempt must be allowed to run"); spec.setRunningLimit(attempts); return this; }
+  public Stage maxRunning(int attempts) {
+    require(attempts > 0, "at least one attempt must be allowed to run");
+    spec.setRunningLimit(attempts);
+    return this;
+  }
 
   /** Gives a task that is much slower than its peers a second attempt beside the first. */
-  public Stage speculate() { return speculate(PeerPolicy.NAME); }
+  public Stage speculate() {
+    return speculate(PeerPolicy.NAME);
+  }
 
-  /** Likewise by the {@link dev.reprise.events.speculation.SpeculationPolicy} of that name, which the master must have. */
-  public Stage speculate(String policy) { spec.setSpeculation(SpeculationPolicy.defaults(policy)); return this; }
+  /**
+   * Likewise by the {@link dev.reprise.events.speculation.SpeculationPolicy} of that name, which
+   * the master must have.
+   */
+  public Stage speculate(String policy) {
+    spec.setSpeculation(SpeculationPolicy.defaults(policy));
+    return this;
+  }
 
-  StageSpec toSpec() { return code == null ? spec.build() : spec.setPayload(call.build().toByteString()).build(); }
+  StageSpec toSpec() {
+    return code == null ? spec.build() : spec.setPayload(call.build().toByteString()).build();
+  }
 
-  @Nullable Class<? extends Task> code() { return code; }
+  @Nullable Class<? extends Task> code() {
+    return code;
+  }
 
-  private static void require(boolean condition, String otherwise) { if (!condition) { throw new IllegalArgumentException(otherwise); } }
+  private static void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw new IllegalArgumentException(otherwise);
+    }
+  }
 }

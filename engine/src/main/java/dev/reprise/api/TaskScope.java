@@ -34,15 +34,23 @@ public interface TaskScope {
   /** A file given to {@link Graph#file}, read-only and on this machine. */
   Path file(String name) throws IOException;
 
-  /** Reports how far it is, from 0 to 1, and its counters so far. It is cheap, and a sign of life. */
+  /**
+   * Reports how far it is, from 0 to 1, and its counters so far. It is cheap, and a sign of life.
+   */
   void progress(double fraction, String status);
 
   /** Adds to a counter. The job's total is over the attempts whose results count. */
   void count(String counter, long amount);
 
-  /** Whether it should give up. Its thread is then interrupted too, and a worker process ends two seconds later. */
+  /**
+   * Whether it should give up. Its thread is then interrupted too, and a worker process ends two
+   * seconds later.
+   */
   boolean isCancelled();
 
-  /** Blocks until no other attempt of this task can be past this call, so that this one may publish its output. */
+  /**
+   * Blocks until no other attempt of this task can be past this call, so that this one may publish
+   * its output.
+   */
   void awaitCommit() throws InterruptedException;
 }

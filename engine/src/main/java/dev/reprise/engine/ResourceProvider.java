@@ -23,9 +23,13 @@ public interface ResourceProvider extends AutoCloseable {
    * @param knownWorkers those that the journal shows as alive
    * @param news takes RecordLaunch, also for each survivor of an earlier master; RecordExit;
    *     RecordNodeLoss; RetireWorker; CountNodes; and RefusePool
- * @param lines takes what a worker in this process says, with the line for its orders
- */
-  record Context(Rendezvous.Address address, List<String> knownWorkers, Consumer<Command> news, BiConsumer<Command, Peer> lines) {
+   * @param lines takes what a worker in this process says, with the line for its orders
+   */
+  record Context(
+      Rendezvous.Address address,
+      List<String> knownWorkers,
+      Consumer<Command> news,
+      BiConsumer<Command, Peer> lines) {
     public void launched(String worker, String node, String pool) {
       launched(RecordLaunch.newBuilder().setWorker(worker).setNode(node).setPool(pool));
     }

@@ -59,10 +59,25 @@ public final class Services implements AutoCloseable {
     return stoppedOnClose(executor);
   }
 
-  /** As many threads as there is work for, which may block. What comes after the end runs at once, so that nobody waits for ever. */
-public Scheduler elastic(String name) { return Schedulers.fromExecutor(stoppedOnClose(new ThreadPoolExecutor(0, Integer.MAX_VALUE, 10, TimeUnit.SECONDS, new SynchronousQueue<>(), task -> daemon(name, task), (late, executor) -> late.run())), true); }
+  /**
+   * As many threads as there is work for, which may block. What comes after the end runs at once,
+   * so that nobody waits for ever.
+   */
+  public Scheduler elastic(String name) {
+    return Schedulers.fromExecutor(
+        stoppedOnClose(
+            new ThreadPoolExecutor(
+                0,
+                Integer.MAX_VALUE,
+                10,
+                TimeUnit.SECONDS,
+                new SynchronousQueue<>(),
+                task -> daemon(name, task),
+                (late, executor) -> late.run())),
+        true);
+  }
 
-private <T extends ExecutorService> T stoppedOnClose(T executor) {
+  private <T extends ExecutorService> T stoppedOnClose(T executor) {
     onClose(
         () -> {
           executor.shutdown();

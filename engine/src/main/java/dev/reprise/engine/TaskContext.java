@@ -31,12 +31,12 @@ public interface TaskContext {
   @Nullable Path logFolder();
 
   /** The classes that the job has brought, after the worker's own. */
-ClassLoader jobClasses() throws IOException;
+  ClassLoader jobClasses() throws IOException;
 
-/** Whether the attempt should give up. */
-boolean isCancelled();
+  /** Whether the attempt should give up. */
+  boolean isCancelled();
 
-/** A sign of life. Like the other reports, it returns at once. */
+  /** A sign of life. Like the other reports, it returns at once. */
   void reportProgress(float progress, String status);
 
   /** How much work the task has turned out to be, so that a big one is not taken for a slow one. */

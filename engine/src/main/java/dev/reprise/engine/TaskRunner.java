@@ -14,11 +14,15 @@ public interface TaskRunner {
   default void prepare() throws Exception {}
 
   /**
- * Whether its attempts may follow each other on one thread. Short ones then cost far less, and are interrupted and given a moment before their process is ended.
- */
-default boolean sharesThread() { return false; }
+   * Whether its attempts may follow each other on one thread. Short ones then cost far less, and
+   * are interrupted and given a moment before their process is ended.
+   */
+  default boolean sharesThread() {
+    return false;
+  }
 
-/** An attempt's logs are named {@code stdout_}, {@code stderr_} or {@code syslog_}, and then this.
+  /**
+   * An attempt's logs are named {@code stdout_}, {@code stderr_} or {@code syslog_}, and then this.
    */
   default String logName(AttemptId id) {
     return String.join(

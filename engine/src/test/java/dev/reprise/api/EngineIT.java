@@ -35,41 +35,80 @@ class EngineIT {
     @SuppressWarnings("ImmutableEnumChecker")
     final Target target;
 
-    Place(Target target) { this.target = target; }
+    Place(Target target) {
+      this.target = target;
+    }
   }
 
   @TempDir Path folder;
   @TempDir Path gates;
 
-  private Engine open() throws IOException { return Engine.open(folder, Place.THREADS.target); }
+  private Engine open() throws IOException {
+    return Engine.open(folder, Place.THREADS.target);
+  }
 
-  private static Graph sumOfSquares(String id, int count) { return Graph.withId(id).add(Stage.of("square", count, Tasks.Square.class)).add(Stage.of("add", 1, Tasks.Add.class).after("square").set("of", "square")); }
+  private static Graph sumOfSquares(String id, int count) {
+    return Graph.withId(id)
+        .add(Stage.of("square", count, Tasks.Square.class))
+        .add(Stage.of("add", 1, Tasks.Add.class).after("square").set("of", "square"));
+  }
 
-  private Stage gated(int tasks, int held) { return Stage.of("gated", tasks, Tasks.Gated.class).set("gates", gates.toString()).set("held", Integer.toString(held)); }
+  private Stage gated(int tasks, int held) {
+    return Stage.of("gated", tasks, Tasks.Gated.class)
+        .set("gates", gates.toString())
+        .set("held", Integer.toString(held));
+  }
 
-  private void awaitMark(String name) { await().pollInterval(Duration.ofMillis(10)).atMost(Duration.ofMinutes(1)).until(() -> Files.exists(gates.resolve(name))); }
+  private void awaitMark(String name) {
+    await()
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofMinutes(1))
+        .until(() -> Files.exists(gates.resolve(name)));
+  }
 
-  private static List<String> outputs(JobHandle job, String stage) throws IOException { return job.await().outputs(stage).stream().map(Tasks::text).toList(); }
+  private static List<String> outputs(JobHandle job, String stage) throws IOException {
+    return job.await().outputs(stage).stream().map(Tasks::text).toList();
+  }
 
-  @ParameterizedTest @EnumSource
+  @ParameterizedTest
+  @EnumSource
   void resultsCountersFilesRetriesAndCancellationWorkAlike(Place place) throws IOException {
     try (Engine engine = Engine.open(folder, place.target)) {
       JobResult sum = engine.submit(sumOfSquares("sum", 2_000)).result().block();
       assertThat(text(sum.outputs("add").get(0))).isEqualTo("2664667000");
       assertThat(sum.counters()).isEqualTo(Map.of("squares", 2_000L));
 
-      Graph paired = Graph.create().add(Stage.of("square", 4, Tasks.Square.class)).add(Stage.of("same", 4, Tasks.Add.class).afterEach("square").set("of", "square"));
+      Graph paired =
+          Graph.create()
+              .add(Stage.of("square", 4, Tasks.Square.class))
+              .add(Stage.of("same", 4, Tasks.Add.class).afterEach("square").set("of", "square"));
       assertThat(outputs(engine.submit(paired), "same")).containsExactly("0", "1", "4", "9");
 
-      Graph echo = Graph.create().file("greeting", Files.writeString(gates.resolve("text"), "!")).add(Stage.of("echo", 2, Tasks.Echo.class).payloads(List.of(bytes("a"), bytes("b"))));
+      Graph echo =
+          Graph.create()
+              .file("greeting", Files.writeString(gates.resolve("text"), "!"))
+              .add(Stage.of("echo", 2, Tasks.Echo.class).payloads(List.of(bytes("a"), bytes("b"))));
       assertThat(outputs(engine.submit(echo), "echo")).containsExactly("a!", "b!");
 
-      JobResult retried = engine.submit(Graph.create().add(Stage.of("flaky", 1, Tasks.Flaky.class).set("failures", "2"))).await();
-      assertThat(retried.counters()).as("failed attempts do not count").isEqualTo(Map.of("runs", 1L));
+      JobResult retried =
+          engine
+              .submit(
+                  Graph.create().add(Stage.of("flaky", 1, Tasks.Flaky.class).set("failures", "2")))
+              .await();
+      assertThat(retried.counters())
+          .as("failed attempts do not count")
+          .isEqualTo(Map.of("runs", 1L));
 
-      JobResult failed = engine.submit(Graph.create().add(Stage.of("flaky", 1, Tasks.Flaky.class).set("failures", "3"))).await();
-      assertThat(failed.reason()).startsWith("flaky task 0 failed 3 times: java.lang.IllegalStateException: attempt 2 is unlucky");
-      assertThatThrownBy(() -> failed.outputs("flaky")).hasMessageContaining("attempt 2 is unlucky");
+      JobResult failed =
+          engine
+              .submit(
+                  Graph.create().add(Stage.of("flaky", 1, Tasks.Flaky.class).set("failures", "3")))
+              .await();
+      assertThat(failed.reason())
+          .startsWith(
+              "flaky task 0 failed 3 times: java.lang.IllegalStateException: attempt 2 is unlucky");
+      assertThatThrownBy(() -> failed.outputs("flaky"))
+          .hasMessageContaining("attempt 2 is unlucky");
 
       JobHandle held = engine.submit(Graph.create().add(gated(1, 0)));
       awaitMark("began-0");
@@ -81,7 +120,8 @@ class EngineIT {
     assertThat(ProcessHandle.current().children()).isEmpty();
   }
 
-  @Test void theSameFolderGoesOnWhereItWas() throws IOException {
+  @Test
+  void theSameFolderGoesOnWhereItWas() throws IOException {
     Graph graph = Graph.withId("long").add(gated(3, 1));
     JobHandle first;
     try (Engine engine = open()) {
@@ -94,61 +134,109 @@ class EngineIT {
     Files.createFile(gates.resolve("open"));
     try (Engine engine = open()) {
       assertThat(engine.jobs()).extracting(JobHandle::id).containsExactly("done", "long");
-      assertThat(outputs(engine.submit(sumOfSquares("done", 99)), "add")).as("the same id is the same job").containsExactly("5");
+      assertThat(outputs(engine.submit(sumOfSquares("done", 99)), "add"))
+          .as("the same id is the same job")
+          .containsExactly("5");
       JobHandle resumed = engine.submit(graph);
       assertThat(outputs(resumed, "gated")).containsExactly("0", "1", "2");
-      assertThat(resumed.eventStream(0).filter(Event::hasAttemptStarted).map(event -> event.getAttemptStarted().getAttempt().getTask())).containsExactlyInAnyOrder(0, 1, 2, 1);
+      assertThat(
+              resumed
+                  .eventStream(0)
+                  .filter(Event::hasAttemptStarted)
+                  .map(event -> event.getAttemptStarted().getAttempt().getTask()))
+          .containsExactlyInAnyOrder(0, 1, 2, 1);
     }
   }
 
-  @Test void eventsComeFromAnyPosition() throws IOException {
+  @Test
+  void eventsComeFromAnyPosition() throws IOException {
     try (Engine engine = open()) {
       JobHandle job = engine.submit(sumOfSquares("sum", 5));
       List<Event> all = job.events(0).collectList().block();
       assertThat(all.get(0).hasJobSubmitted()).isTrue();
       assertThat(all.get(all.size() - 1).hasJobFinished()).isTrue();
-      for (int index = 0; index < all.size(); index++) { assertThat(job.eventStream(all.get(index).getPosition())).containsExactlyElementsOf(all.subList(index + 1, all.size())); }
+      for (int index = 0; index < all.size(); index++) {
+        assertThat(job.eventStream(all.get(index).getPosition()))
+            .containsExactlyElementsOf(all.subList(index + 1, all.size()));
+      }
     }
   }
 
-  @Test void tasksQueuedBehindASlowOneGoElsewhere() throws IOException {
+  @Test
+  void tasksQueuedBehindASlowOneGoElsewhere() throws IOException {
     try (Engine engine = open()) {
       JobHandle job = engine.submit(Graph.create().add(gated(20_000, 10_000).attempts(1)));
       job.events(0).filter(Event::hasTaskSucceeded).skip(19_998).blockFirst();
       Files.createFile(gates.resolve("open"));
-      assertThat(outputs(job, "gated")).isEqualTo(IntStream.range(0, 20_000).mapToObj(Integer::toString).toList());
+      assertThat(outputs(job, "gated"))
+          .isEqualTo(IntStream.range(0, 20_000).mapToObj(Integer::toString).toList());
     }
   }
 
-  @Test void wrongJobsAndFoldersAreRefusedByName() throws IOException {
+  @Test
+  void wrongJobsAndFoldersAreRefusedByName() throws IOException {
     try (Engine engine = open()) {
       assertThatThrownBy(this::open).hasMessageContaining("is still alive");
-      assertThatThrownBy(() -> engine.submit(Graph.withId("../up"))).hasMessageContaining("a job's id is");
-      assertThatThrownBy(() -> engine.submit(Graph.create().add(Stage.of("a", 1, Tasks.Nothing.class).after("b")))).hasMessageContaining("stage 'a' reads from 'b'");
-      assertThatThrownBy(() -> engine.submit(Graph.create().add(Stage.of("a", 5_000_001, Tasks.Nothing.class)))).hasMessageContaining("the limit is 5000000");
+      assertThatThrownBy(() -> engine.submit(Graph.withId("../up")))
+          .hasMessageContaining("a job's id is");
+      assertThatThrownBy(
+              () ->
+                  engine.submit(
+                      Graph.create().add(Stage.of("a", 1, Tasks.Nothing.class).after("b"))))
+          .hasMessageContaining("stage 'a' reads from 'b'");
+      assertThatThrownBy(
+              () ->
+                  engine.submit(Graph.create().add(Stage.of("a", 5_000_001, Tasks.Nothing.class))))
+          .hasMessageContaining("the limit is 5000000");
       Task lambda = scope -> null;
-      assertThatThrownBy(() -> Stage.of("a", 1, lambda.getClass())).hasMessageContaining("must be a named class");
-      assertThat(engine.submit(Graph.create().add(Stage.ofRunner("a", 1, "none", new byte[0]))).await().reason()).contains("no runner named 'none'");
+      assertThatThrownBy(() -> Stage.of("a", 1, lambda.getClass()))
+          .hasMessageContaining("must be a named class");
+      assertThat(
+              engine
+                  .submit(Graph.create().add(Stage.ofRunner("a", 1, "none", new byte[0])))
+                  .await()
+                  .reason())
+          .contains("no runner named 'none'");
     }
   }
 
-  @Test void severalEnginesShareAJvmAndLeaveNothing() throws IOException {
+  @Test
+  void severalEnginesShareAJvmAndLeaveNothing() throws IOException {
     // The first in a JVM loads libraries, whose jars stay open.
-    try (Engine engine = open()) { engine.submit(sumOfSquares("first", 3)).await(); }
+    try (Engine engine = open()) {
+      engine.submit(sumOfSquares("first", 3)).await();
+    }
     Set<Thread> threads = Thread.getAllStackTraces().keySet();
-    try (Engine one = open(); Engine other = Engine.open(gates, Place.PROCESSES.target)) {
+    try (Engine one = open();
+        Engine other = Engine.open(gates, Place.PROCESSES.target)) {
       JobHandle small = one.submit(sumOfSquares("sum", 3));
       assertThat(outputs(other.submit(sumOfSquares("sum", 4)), "add")).containsExactly("14");
       assertThat(outputs(small, "add")).containsExactly("5");
     }
-    await().pollInSameThread().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet()).filteredOn(thread -> !threads.contains(thread) && !thread.getName().startsWith("process reaper")).isEmpty());
-    assertThat(openFiles()).noneMatch(file -> file.startsWith(folder.toString()) || file.startsWith(gates.toString()) || file.contains("eventpoll"));
+    await()
+        .pollInSameThread()
+        .untilAsserted(
+            () ->
+                assertThat(Thread.getAllStackTraces().keySet())
+                    .filteredOn(
+                        thread ->
+                            !threads.contains(thread)
+                                && !thread.getName().startsWith("process reaper"))
+                    .isEmpty());
+    assertThat(openFiles())
+        .noneMatch(
+            file ->
+                file.startsWith(folder.toString())
+                    || file.startsWith(gates.toString())
+                    || file.contains("eventpoll"));
   }
 
   private static List<String> openFiles() throws IOException {
     List<String> files = new ArrayList<>();
     for (String descriptor : new File("/proc/self/fd").list()) {
-      try { files.add(Files.readSymbolicLink(Path.of("/proc/self/fd", descriptor)).toString()); } catch (NoSuchFileException e) {
+      try {
+        files.add(Files.readSymbolicLink(Path.of("/proc/self/fd", descriptor)).toString());
+      } catch (NoSuchFileException e) {
         // The listing's own.
       }
     }

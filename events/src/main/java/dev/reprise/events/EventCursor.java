@@ -14,9 +14,23 @@ public interface EventCursor extends Closeable {
   @Nullable Event next() throws IOException;
 
   /** The rest of the events, each read when it is asked for. It does not close the cursor. */
-default Flux<Event> toFlux() { return Flux.generate(sink -> { try { Event event = next(); if (event == null) { sink.complete(); } else { sink.next(event); } } catch (IOException e) { sink.error(e); } }); }
+  default Flux<Event> toFlux() {
+    return Flux.generate(
+        sink -> {
+          try {
+            Event event = next();
+            if (event == null) {
+              sink.complete();
+            } else {
+              sink.next(event);
+            }
+          } catch (IOException e) {
+            sink.error(e);
+          }
+        });
+  }
 
-/** Reads the stream lazily, and closes it when closed. */
+  /** Reads the stream lazily, and closes it when closed. */
   static EventCursor of(Stream<Event> stream) {
     Iterator<Event> events = stream.iterator();
     return new EventCursor() {

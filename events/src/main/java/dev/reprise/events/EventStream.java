@@ -28,18 +28,21 @@ public final class EventStream {
   private static final int PAGE_SIZE = 1_024;
 
   private final @Nullable Event[] recent;
-  private final int kept; private final Set<Reader> readers = new CopyOnWriteArraySet<>();
-  private long firstPosition; private long position;
+  private final int kept;
+  private final Set<Reader> readers = new CopyOnWriteArraySet<>();
+  private long firstPosition;
+  private long position;
   private boolean ended;
   private @Nullable Throwable failure;
 
   /**
- * Starts after the stored event at {@code position}.
- *
- * @param kept how many of the latest events are always in memory
- * @param capacity how many are, while a subscriber has yet to read them
- */
-public EventStream(long position, int kept, int capacity) { this.kept = kept;
+   * Starts after the stored event at {@code position}.
+   *
+   * @param kept how many of the latest events are always in memory
+   * @param capacity how many are, while a subscriber has yet to read them
+   */
+  public EventStream(long position, int kept, int capacity) {
+    this.kept = kept;
     this.position = position;
     this.firstPosition = position + 1;
     this.recent = new Event[capacity];
@@ -50,15 +53,19 @@ public EventStream(long position, int kept, int capacity) { this.kept = kept;
     synchronized (this) {
       for (Event event : events) {
         position = event.getPosition();
-        recent[(int) (position % recent.length)] = event; }
-firstPosition = Math.max(firstPosition, position - recent.length + 1);
-long needed = position - kept + 1;
-for (Reader reader : readers) {
-  // One that has fallen out of memory reads from storage, and must not hold memory for good.
-  needed = reader.seen + 1 >= firstPosition ? Math.min(needed, reader.seen + 1) : needed;
-}
-for (; firstPosition < needed; firstPosition++) { recent[(int) (firstPosition % recent.length)] = null; }
-} readers.forEach(Reader::wake);
+        recent[(int) (position % recent.length)] = event;
+      }
+      firstPosition = Math.max(firstPosition, position - recent.length + 1);
+      long needed = position - kept + 1;
+      for (Reader reader : readers) {
+        // One that has fallen out of memory reads from storage, and must not hold memory for good.
+        needed = reader.seen + 1 >= firstPosition ? Math.min(needed, reader.seen + 1) : needed;
+      }
+      for (; firstPosition < needed; firstPosition++) {
+        recent[(int) (firstPosition % recent.length)] = null;
+      }
+    }
+    readers.forEach(Reader::wake);
   }
 
   /** Ends each subscription, with the failure if there is one, once it has caught up. */
@@ -81,7 +88,7 @@ for (; firstPosition < needed; firstPosition++) { recent[(int) (firstPosition % 
     private final Scheduler.Worker worker;
     private final FluxSink<List<Event>> sink;
     private final AtomicBoolean scheduled = new AtomicBoolean();
-    
+
     private @Nullable EventCursor cursor;
     private long cursorEnd;
     private volatile long seen;
@@ -113,7 +120,8 @@ for (; firstPosition < needed; firstPosition++) { recent[(int) (firstPosition % 
           if (page.isEmpty()) {
             return;
           }
-          long reached = Math.max(seen, page.get(page.size() - 1).getPosition()); seen = reached;
+          long reached = Math.max(seen, page.get(page.size() - 1).getPosition());
+          seen = reached;
           sink.next(page);
         }
         stop(failure);

@@ -27,7 +27,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The master's local view of the journal in RocksDB: events by position and by job, off the heap.
- * It is written after the journal and can be thrown away, so it keeps no log of its own. Events lie in pages, each under the position of its last, since a key for each event would cost more than deciding it.
+ * It is written after the journal and can be thrown away, so it keeps no log of its own. Events lie
+ * in pages, each under the position of its last, since a key for each event would cost more than
+ * deciding it.
  */
 public final class EventStore implements AutoCloseable {
   private static final byte EVENT = 'e';
@@ -118,7 +120,8 @@ public final class EventStore implements AutoCloseable {
   private boolean matches(Journal journal, long recoveredPosition)
       throws IOException, RocksDBException {
     byte[] endKey = db.get(END);
-    if (endKey == null || !Arrays.equals(db.get(JOURNAL_ID), (LAYOUT + journal.id()).getBytes(UTF_8))) {
+    if (endKey == null
+        || !Arrays.equals(db.get(JOURNAL_ID), (LAYOUT + journal.id()).getBytes(UTF_8))) {
       return false;
     }
     start = positionIn(db.get(START));
@@ -127,7 +130,8 @@ public final class EventStore implements AutoCloseable {
       return false;
     }
     try (History history = History.ofJournal(journal.folder(), end - 1)) {
-      Batch page = Batch.parseFrom(db.get(endKey)); return page.getEvents(page.getEventsCount() - 1).equals(history.next());
+      Batch page = Batch.parseFrom(db.get(endKey));
+      return page.getEvents(page.getEventsCount() - 1).equals(history.next());
     }
   }
 
@@ -147,9 +151,12 @@ public final class EventStore implements AutoCloseable {
     write(
         batch -> {
           batch.put(eventKey(last), Batch.newBuilder().addAllEvents(events).build().toByteArray());
-for (String job : events.stream().map(Events::jobOf).filter(id -> !id.isEmpty()).distinct().toList()) { batch.put(key(jobPrefix(job), last), new byte[0]); }
+          for (String job :
+              events.stream().map(Events::jobOf).filter(id -> !id.isEmpty()).distinct().toList()) {
+            batch.put(key(jobPrefix(job), last), new byte[0]);
+          }
 
-batch.put(END, eventKey(last));
+          batch.put(END, eventKey(last));
         });
     end = last;
   }
@@ -220,15 +227,19 @@ batch.put(END, eventKey(last));
       throw new TrimmedException(after, trimmed);
     }
     try (RocksIterator keys = db.newIterator()) {
-      for (keys.seek(key(prefix, after + 1));
-          keys.isValid() && page.isEmpty();
-          keys.next()) {
+      for (keys.seek(key(prefix, after + 1)); keys.isValid() && page.isEmpty(); keys.next()) {
         byte[] key = keys.key();
         if (key.length < prefix.length
             || !Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length)) {
           break;
         }
-        for (Event event : Batch.parseFrom(job.isEmpty() ? keys.value() : db.get(eventKey(positionIn(key)))).getEventsList()) { if (event.getPosition() > after && (job.isEmpty() || Events.jobOf(event).equals(job))) { page.add(event); } }
+        for (Event event :
+            Batch.parseFrom(job.isEmpty() ? keys.value() : db.get(eventKey(positionIn(key))))
+                .getEventsList()) {
+          if (event.getPosition() > after && (job.isEmpty() || Events.jobOf(event).equals(job))) {
+            page.add(event);
+          }
+        }
       }
       keys.status();
     } catch (RocksDBException e) {

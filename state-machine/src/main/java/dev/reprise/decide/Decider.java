@@ -26,7 +26,8 @@ public final class Decider {
         jobs.advance(job);
       }
       new Shares(decision).makeRoom();
-      new Placement(decision).place(); new Placement(decision).sendAhead(command.getWorkerReport());
+      new Placement(decision).place();
+      new Placement(decision).sendAhead(command.getWorkerReport());
       new Blacklist(decision).retireWorkers();
       new WorkerRules(decision).dismissUnneeded();
     }

@@ -3,9 +3,9 @@ package dev.reprise.decide;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.AttemptStarted.Locality;
 import dev.reprise.proto.AttemptStarted.Reason;
-import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobStarted;
 import dev.reprise.proto.JobState;
@@ -42,7 +42,8 @@ record Placement(Decision decision) {
    */
   private static final int NUMBERS_PER_MASTER = 1_000;
 
-private static final int MAX_AHEAD = 1_000; private static final long LEAST_TIMEOUT_FOR_AHEAD = 30_000;
+  private static final int MAX_AHEAD = 1_000;
+  private static final long LEAST_TIMEOUT_FOR_AHEAD = 30_000;
 
   void place() {
     Collection<Job> jobs = decision.state().activeJobs();
@@ -60,25 +61,47 @@ private static final int MAX_AHEAD = 1_000; private static final long LEAST_TIME
   }
 
   /** Beyond the worker's slots, and only first attempts that nothing else is waiting behind. */
-void sendAhead(WorkerReport report) {
-  Worker worker = report.getMore().getUpTo() > 0 ? decision.state().workers().get(report.getWorker()) : null;
-  List<Attempt> held = worker == null ? List.of() : worker.attempts();
-  if (worker == null || worker.isRetired() || held.isEmpty()) { return; }
-  Stage stage = held.get(0).stage();
-  if (stage.job().id().equals(report.getMore().getJob()) && stage.name().equals(report.getMore().getStage()) && maySendAhead(stage)) {
-    int share = stage.readyCount() / decision.state().workers().pool(worker.pool()).size();
-    for (int count = Math.min(share, Math.min(MAX_AHEAD, report.getMore().getUpTo()) - held.size()); count > 0; count--) { start(stage.firstReady(), worker); }
+  void sendAhead(WorkerReport report) {
+    Worker worker =
+        report.getMore().getUpTo() > 0 ? decision.state().workers().get(report.getWorker()) : null;
+    List<Attempt> held = worker == null ? List.of() : worker.attempts();
+    if (worker == null || worker.isRetired() || held.isEmpty()) {
+      return;
+    }
+    Stage stage = held.get(0).stage();
+    if (stage.job().id().equals(report.getMore().getJob())
+        && stage.name().equals(report.getMore().getStage())
+        && maySendAhead(stage)) {
+      int share = stage.readyCount() / decision.state().workers().pool(worker.pool()).size();
+      for (int count =
+              Math.min(share, Math.min(MAX_AHEAD, report.getMore().getUpTo()) - held.size());
+          count > 0;
+          count--) {
+        start(stage.firstReady(), worker);
+      }
+    }
   }
-}
 
-/** An attempt in a queue would seem slow, and would count towards limits. */
-private boolean maySendAhead(Stage stage) {
-  StageSpec spec = stage.spec();
-  return stage.isOpen() && !stage.job().hasVerdict() && !stage.lacksInput() && !stage.speculates() && spec.getRunningLimit() == 0 && (spec.getTimeoutMillis() == 0 || spec.getTimeoutMillis() >= LEAST_TIMEOUT_FOR_AHEAD) && stage.firstReadyAgain() == null && stage.nearby() == null
-      && decision.state().activeJobs().stream().allMatch(job -> job.equals(stage.job()) || (job.cleanups().isEmpty() && IntStream.of(Backlog.startable(job)).sum() == 0));
-}
+  /** An attempt in a queue would seem slow, and would count towards limits. */
+  private boolean maySendAhead(Stage stage) {
+    StageSpec spec = stage.spec();
+    return stage.isOpen()
+        && !stage.job().hasVerdict()
+        && !stage.lacksInput()
+        && !stage.speculates()
+        && spec.getRunningLimit() == 0
+        && (spec.getTimeoutMillis() == 0 || spec.getTimeoutMillis() >= LEAST_TIMEOUT_FOR_AHEAD)
+        && stage.firstReadyAgain() == null
+        && stage.nearby() == null
+        && decision.state().activeJobs().stream()
+            .allMatch(
+                job ->
+                    job.equals(stage.job())
+                        || (job.cleanups().isEmpty()
+                            && IntStream.of(Backlog.startable(job)).sum() == 0));
+  }
 
-/** One at a time: each start can unblock a later stage, and changes whose turn it is. */
+  /** One at a time: each start can unblock a later stage, and changes whose turn it is. */
   private void startAll(boolean evenToWait) {
     if (!decision.state().workers().hasFree()) {
       return;

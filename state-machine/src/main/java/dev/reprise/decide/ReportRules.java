@@ -76,7 +76,11 @@ record ReportRules(Decision decision) {
       return;
     }
     adopt(attempt);
-    if (held.getFailure().getGivenBack()) { attempts.end(attempt, false, held.getFailure().getReason()); attempts.stopped(attempt, Evidence.REPORTED); } else if (held.hasFailure()) { attempts.fail(attempt, held.getFailure().getReason(), held.getFailure().getForbidsRetry());
+    if (held.getFailure().getGivenBack()) {
+      attempts.end(attempt, false, held.getFailure().getReason());
+      attempts.stopped(attempt, Evidence.REPORTED);
+    } else if (held.hasFailure()) {
+      attempts.fail(attempt, held.getFailure().getReason(), held.getFailure().getForbidsRetry());
       attempts.stopped(attempt, Evidence.REPORTED);
     } else if (held.hasResult()) {
       attempts.succeed(attempt, held, counters(attempt, held));

@@ -73,9 +73,7 @@ public final class Launched implements AutoCloseable {
         () -> {
           boolean wasAlive = isAlive();
           boolean holds = condition.call();
-          assertThat(holds || wasAlive)
-              .as("%s, before it ended with:%n%s", what, err())
-              .isTrue();
+          assertThat(holds || wasAlive).as("%s, before it ended with:%n%s", what, err()).isTrue();
           return holds;
         });
   }

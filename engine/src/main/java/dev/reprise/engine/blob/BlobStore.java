@@ -73,9 +73,12 @@ public final class BlobStore {
   }
 
   /** Says whether it has the blob, and if so keeps it for a while. */
-public synchronized boolean touch(String hash) { count(List.of(hash), 0); return has(hash); }
+  public synchronized boolean touch(String hash) {
+    count(List.of(hash), 0);
+    return has(hash);
+  }
 
-public InputStream open(String hash) throws IOException {
+  public InputStream open(String hash) throws IOException {
     if (!has(hash)) {
       throw new MissingBlobsException(List.of(hash));
     }

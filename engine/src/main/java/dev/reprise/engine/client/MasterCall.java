@@ -104,8 +104,10 @@ public final class MasterCall implements Closeable {
     }
     while (!replica.hasEnded()) {
       FromMaster message = receive();
-      if (message.hasReply()) { throw new RefusedException(message.getReply().getRefusal()); } else if (message.hasCaughtUp()) {
-        
+      if (message.hasReply()) {
+        throw new RefusedException(message.getReply().getRefusal());
+      } else if (message.hasCaughtUp()) {
+
         replica.markCurrent();
       } else {
         replica.accept(message.getEvent());
@@ -113,9 +115,14 @@ public final class MasterCall implements Closeable {
     }
   }
 
-  void askForEvents(String job, long after, boolean mustExist) throws IOException { send(ToMaster.newBuilder().setFollow(Follow.newBuilder().setJob(job).setAfter(after).setMustExist(mustExist)).build()); }
+  void askForEvents(String job, long after, boolean mustExist) throws IOException {
+    send(
+        ToMaster.newBuilder()
+            .setFollow(Follow.newBuilder().setJob(job).setAfter(after).setMustExist(mustExist))
+            .build());
+  }
 
-FromMaster receive() throws IOException {
+  FromMaster receive() throws IOException {
     FromMaster message = readFrame();
     for (; message.hasPing(); message = readFrame()) {
       send(Wire.PING_MASTER);

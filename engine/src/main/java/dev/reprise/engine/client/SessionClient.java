@@ -135,38 +135,62 @@ public final class SessionClient implements Closeable {
   }
 
   /** A job's events after the position, up to its archiving. For one thread at a time. */
-public EventCursor events(String job, long after) {
-  return new EventCursor() {
-    private long seen = after;
-    private boolean ended;
-    private volatile @Nullable MasterCall line;
-    private volatile boolean abandoned;
+  public EventCursor events(String job, long after) {
+    return new EventCursor() {
+      private long seen = after;
+      private boolean ended;
+      private volatile @Nullable MasterCall line;
+      private volatile boolean abandoned;
 
-    @Override public @Nullable Event next() throws IOException {
-      while (!ended) {
-        MasterCall current = line;
-        if (current == null) {
-          
-          current = onNewLine(call -> { call.askForEvents(job, seen, true); return call; }, true);
-          line = current;
+      @Override
+      public @Nullable Event next() throws IOException {
+        while (!ended) {
+          MasterCall current = line;
+          if (current == null) {
+
+            current =
+                onNewLine(
+                    call -> {
+                      call.askForEvents(job, seen, true);
+                      return call;
+                    },
+                    true);
+            line = current;
+          }
+          try {
+            FromMaster message = current.receive();
+            if (message.hasReply()) {
+              throw new RefusedException(message.getReply().getRefusal());
+            }
+            if (message.hasEvent()) {
+              seen = message.getEvent().getPosition();
+              ended = message.getEvent().hasJobArchived();
+              return message.getEvent();
+            }
+
+          } catch (RefusedException e) {
+            throw e;
+          } catch (IOException e) {
+            hangUp(current);
+            line = null;
+            ended = abandoned || closed;
+          }
         }
-        try {
-          FromMaster message = current.receive();
-          if (message.hasReply()) { throw new RefusedException(message.getReply().getRefusal()); } if (message.hasEvent()) { seen = message.getEvent().getPosition(); ended = message.getEvent().hasJobArchived(); return message.getEvent(); }
-          
-        } catch (RefusedException e) { throw e; } catch (IOException e) { hangUp(current);
-          line = null;
-          ended = abandoned || closed;
+        return null;
+      }
+
+      @Override
+      public void close() throws IOException {
+        abandoned = true;
+        MasterCall current = line;
+        if (current != null) {
+          hangUp(current);
         }
       }
-      return null;
-    }
+    };
+  }
 
-    @Override public void close() throws IOException { abandoned = true; MasterCall current = line; if (current != null) { hangUp(current); } }
-  };
-}
-
-private Reply ask(ToMaster.Builder message) throws IOException {
+  private Reply ask(ToMaster.Builder message) throws IOException {
     return call(call -> accepted(call.ask(message)));
   }
 
@@ -177,12 +201,17 @@ private Reply ask(ToMaster.Builder message) throws IOException {
     return reply;
   }
 
-  private <T> T call(Request<T> request) throws IOException { return onNewLine(request, false); }
+  private <T> T call(Request<T> request) throws IOException {
+    return onNewLine(request, false);
+  }
 
-private void hangUp(MasterCall call) throws IOException { open.remove(call); call.close(); }
+  private void hangUp(MasterCall call) throws IOException {
+    open.remove(call);
+    call.close();
+  }
 
-/** Dials until the request has been made. A line that is kept must be hung up by the caller. */
-private <T> T onNewLine(Request<T> request, boolean keeps) throws IOException {
+  /** Dials until the request has been made. A line that is kept must be hung up by the caller. */
+  private <T> T onNewLine(Request<T> request, boolean keeps) throws IOException {
     long since = System.nanoTime();
     boolean told = false;
     while (true) {
@@ -193,18 +222,26 @@ private <T> T onNewLine(Request<T> request, boolean keeps) throws IOException {
         address = address == null ? access.find() : address;
         if (address != null) {
           MasterCall call = new MasterCall(address, access.secret());
-known = address;
-open.add(call);
-long dialled = System.nanoTime();
-boolean kept = false;
-try { checkNotClosed(); T answer = request.make(call); kept = keeps; return answer; }
-finally {
-  if (!kept) { hangUp(call); }
-  // A line that held for a while shows that the session lives.
-  since = System.nanoTime() - dialled > NOTABLE_WAIT.toNanos() ? System.nanoTime() : since;
-} }
+          known = address;
+          open.add(call);
+          long dialled = System.nanoTime();
+          boolean kept = false;
+          try {
+            checkNotClosed();
+            T answer = request.make(call);
+            kept = keeps;
+            return answer;
+          } finally {
+            if (!kept) {
+              hangUp(call);
+            }
+            // A line that held for a while shows that the session lives.
+            since =
+                System.nanoTime() - dialled > NOTABLE_WAIT.toNanos() ? System.nanoTime() : since;
+          }
+        }
 
-} catch (RefusedException e) {
+      } catch (RefusedException e) {
         throw e;
       } catch (IOException e) {
         failure = e;

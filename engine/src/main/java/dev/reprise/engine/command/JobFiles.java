@@ -82,6 +82,20 @@ public final class JobFiles {
     return new JobFiles().job(Json.parse(json), directory, uploads);
   }
 
+  /**
+   * The file from which the job was read, as a session takes it: with the job's id, and with hashes
+   * for paths.
+   */
+  public static byte[] withIdAndBlobs(byte[] json, JobSpec job) throws IOException {
+    Json root = Json.parse(json);
+    root.put("id", root.replacedBy(job.getId()));
+    for (JobFile file : job.getFilesList()) {
+      Json files = requireNonNull(root.fields(JOB_FIELDS).get("files"));
+      files.entries().put(file.getName(), files.replacedBy(BLOB_PREFIX + file.getBlob()));
+    }
+    return root.toBytes();
+  }
+
   private JobSpec job(Json root, String directory, Uploads uploads) throws RefusedException {
     Map<String, Json> fields = root.fields(JOB_FIELDS);
     JobSpec.Builder job = JobSpec.newBuilder().setId(JobIds.next());

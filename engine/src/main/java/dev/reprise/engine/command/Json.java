@@ -1,12 +1,14 @@
 package dev.reprise.engine.command;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.reprise.engine.RefusedException;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,6 +50,13 @@ final class Json {
     }
   }
 
+  private Json(Json place, String string) {
+    this.line = place.line;
+    this.path = place.path;
+    this.kind = JsonToken.VALUE_STRING;
+    this.text = string;
+  }
+
   /** In any of Unicode's encodings, with or without a byte order mark. */
   static Json parse(byte[] file) throws RefusedException {
     try (JsonParser parser = PARSERS.createParser(file)) {
@@ -76,6 +85,47 @@ final class Json {
                   .replaceAll("\\p{Cc}", "?"));
     } catch (IOException e) {
       throw new RefusedException("this is not JSON: " + e.getMessage());
+    }
+  }
+
+  /** Gives an object this field in place of any of that name, in whatever letter case. */
+  void put(String name, Json value) {
+    fields.keySet().removeIf(name::equalsIgnoreCase);
+    fields.put(name, value);
+  }
+
+  /** A string to stand in this value's place. */
+  Json replacedBy(String string) {
+    return new Json(this, string);
+  }
+
+  byte[] toBytes() throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (JsonGenerator out = PARSERS.createGenerator(bytes)) {
+      writeTo(out);
+    }
+    return bytes.toByteArray();
+  }
+
+  private void writeTo(JsonGenerator out) throws IOException {
+    switch (kind) {
+      case START_OBJECT -> {
+        out.writeStartObject();
+        for (Map.Entry<String, Json> field : fields.entrySet()) {
+          out.writeFieldName(field.getKey());
+          field.getValue().writeTo(out);
+        }
+        out.writeEndObject();
+      }
+      case START_ARRAY -> {
+        out.writeStartArray();
+        for (Json item : items) {
+          item.writeTo(out);
+        }
+        out.writeEndArray();
+      }
+      case VALUE_STRING -> out.writeString(text);
+      default -> out.writeRawValue(text);
     }
   }
 

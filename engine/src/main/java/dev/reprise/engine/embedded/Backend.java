@@ -4,7 +4,6 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.KillJob;
 import dev.reprise.proto.Summary;
 import java.io.IOException;
-import java.net.URI;
 import reactor.core.publisher.Flux;
 
 /** A session, as the public API uses it. */
@@ -22,7 +21,6 @@ public interface Backend extends AutoCloseable {
 
   Summary jobs() throws IOException;
 
-  
-
-  @Override void close();
+  @Override
+  void close();
 }

@@ -20,28 +20,44 @@ public final class JavaRunner implements TaskRunner {
   public static final String NAME = "java";
 
   /** The code of the stage that ran last. Most attempts follow one of their own stage. */
-  private record Loaded(long jobPosition, String stage, JavaCall call, Constructor<? extends Task> constructor, ClassLoader loader) {}
+  private record Loaded(
+      long jobPosition,
+      String stage,
+      JavaCall call,
+      Constructor<? extends Task> constructor,
+      ClassLoader loader) {}
 
-  
   private @Nullable Loaded last;
 
-  @Override public String name() { return NAME; }
+  @Override
+  public String name() {
+    return NAME;
+  }
 
-  @Override public boolean sharesThread() { return true; }
+  @Override
+  public boolean sharesThread() {
+    return true;
+  }
 
   /** Throws if a worker could not make an instance. */
   public static Constructor<? extends Task> constructorOf(Class<? extends Task> code) {
     try {
-      if (code.isHidden() || Modifier.isAbstract(code.getModifiers())) { throw new NoSuchMethodException(); }
+      if (code.isHidden() || Modifier.isAbstract(code.getModifiers())) {
+        throw new NoSuchMethodException();
+      }
       Constructor<? extends Task> constructor = code.getDeclaredConstructor();
       constructor.setAccessible(true);
       return constructor;
     } catch (NoSuchMethodException e) {
-      throw new IllegalArgumentException(code.getName() + " must be a named class with a constructor without arguments, and static if it is nested", e);
+      throw new IllegalArgumentException(
+          code.getName()
+              + " must be a named class with a constructor without arguments, and static if it is nested",
+          e);
     }
   }
 
-  @Override public ByteString run(TaskContext context) throws IOException, NoRetryException {
+  @Override
+  public ByteString run(TaskContext context) throws IOException, NoRetryException {
     Loaded code = load(context);
     Thread.currentThread().setContextClassLoader(code.loader());
     Scope scope = new Scope(context, code.call());
@@ -49,22 +65,39 @@ public final class JavaRunner implements TaskRunner {
       byte[] result = code.constructor().newInstance().run(scope);
       scope.reportCounters();
       return result == null ? ByteString.EMPTY : ByteString.copyFrom(result);
-    } catch (NoRetryException e) { throw e; }
-    catch (Exception e) { throw new TaskFailure(WorkerProcess.stackTrace(e instanceof InvocationTargetException wrapper && wrapper.getCause() != null ? wrapper.getCause() : e)); }
+    } catch (NoRetryException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new TaskFailure(
+          WorkerProcess.stackTrace(
+              e instanceof InvocationTargetException wrapper && wrapper.getCause() != null
+                  ? wrapper.getCause()
+                  : e));
+    }
   }
 
   private Loaded load(TaskContext context) throws IOException, NoRetryException {
     Launch launch = context.launch();
     Loaded code = last;
-    if (code == null || code.jobPosition() != launch.getJobPosition() || !code.stage().equals(launch.getAttempt().getStage())) {
+    if (code == null
+        || code.jobPosition() != launch.getJobPosition()
+        || !code.stage().equals(launch.getAttempt().getStage())) {
       JavaCall call = JavaCall.parseFrom(launch.getStagePayload());
       ClassLoader loader = context.jobClasses();
       try {
-        code = new Loaded(launch.getJobPosition(), launch.getAttempt().getStage(), call, constructorOf(Class.forName(call.getClassName(), false, loader).asSubclass(Task.class)), loader);
-      } catch (ClassNotFoundException | ClassCastException | IllegalArgumentException e) { throw new NoRetryException("the worker cannot load the task's class: " + e); }
+        code =
+            new Loaded(
+                launch.getJobPosition(),
+                launch.getAttempt().getStage(),
+                call,
+                constructorOf(
+                    Class.forName(call.getClassName(), false, loader).asSubclass(Task.class)),
+                loader);
+      } catch (ClassNotFoundException | ClassCastException | IllegalArgumentException e) {
+        throw new NoRetryException("the worker cannot load the task's class: " + e);
+      }
       last = code;
     }
     return code;
   }
-
-  }
+}

@@ -16,7 +16,10 @@ import java.util.stream.Stream;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** What a job's events add up to for its submitter. It keeps nothing for a task but a last stage's result. */
+/**
+ * What a job's events add up to for its submitter. It keeps nothing for a task but a last stage's
+ * result.
+ */
 public final class JobOutcome {
   private final Map<String, ByteString[]> outputs = new LinkedHashMap<>();
   private final List<String> counterNames = new ArrayList<>();
@@ -26,28 +29,49 @@ public final class JobOutcome {
 
   private JobOutcome() {}
 
-  public static Mono<JobOutcome> of(Flux<Event> events) { return upToEnd(events).collect(JobOutcome::new, JobOutcome::add); }
+  public static Mono<JobOutcome> of(Flux<Event> events) {
+    return upToEnd(events).collect(JobOutcome::new, JobOutcome::add);
+  }
 
   /** Fails if the events end before the job does. */
   public static Flux<Event> upToEnd(Flux<Event> events) {
-    return events.concatWith(Mono.error(() -> new IOException("the engine was closed before the job ended"))).takeUntil(event -> event.hasJobFinished() || event.hasJobArchived()).filter(event -> !event.hasJobArchived());
+    return events
+        .concatWith(Mono.error(() -> new IOException("the engine was closed before the job ended")))
+        .takeUntil(event -> event.hasJobFinished() || event.hasJobArchived())
+        .filter(event -> !event.hasJobArchived());
   }
 
   private void add(Event event) {
     switch (event.getKindCase()) {
-      case JOB_SUBMITTED -> event.getJobSubmitted().getSpec().getStagesList().forEach(stage -> {
-        stage.getInputsList().forEach(edge -> outputs.remove(edge.getFrom()));
-        outputs.put(stage.getName(), new ByteString[stage.getTasks()]);
-      });
-      case COUNTERS_DECLARED -> { event.getCountersDeclared().getNamesList().forEach(name -> counterNames.add(name.getName())); totals = Arrays.copyOf(totals, counterNames.size()); }
+      case JOB_SUBMITTED ->
+          event
+              .getJobSubmitted()
+              .getSpec()
+              .getStagesList()
+              .forEach(
+                  stage -> {
+                    stage.getInputsList().forEach(edge -> outputs.remove(edge.getFrom()));
+                    outputs.put(stage.getName(), new ByteString[stage.getTasks()]);
+                  });
+      case COUNTERS_DECLARED -> {
+        event
+            .getCountersDeclared()
+            .getNamesList()
+            .forEach(name -> counterNames.add(name.getName()));
+        totals = Arrays.copyOf(totals, counterNames.size());
+      }
       case ATTEMPT_SUCCEEDED -> {
         CounterValues values = event.getAttemptSucceeded().getCounters();
-        for (int index = 0; index < values.getIdsCount(); index++) { totals[values.getIds(index)] += values.getValues(index); }
+        for (int index = 0; index < values.getIdsCount(); index++) {
+          totals[values.getIds(index)] += values.getValues(index);
+        }
       }
       case TASK_SUCCEEDED -> {
         AttemptId attempt = event.getTaskSucceeded().getAttempt();
         ByteString[] results = outputs.get(attempt.getStage());
-        if (results != null) { results[attempt.getTask()] = event.getTaskSucceeded().getResult(); }
+        if (results != null) {
+          results[attempt.getTask()] = event.getTaskSucceeded().getResult();
+        }
       }
       case JOB_STOPPING -> reason = event.getJobStopping().getReason();
       case JOB_FINISHED -> state = event.getJobFinished().getState();
@@ -55,19 +79,28 @@ public final class JobOutcome {
     }
   }
 
-  public JobState state() { return state; }
+  public JobState state() {
+    return state;
+  }
 
-  public String reason() { return reason; }
+  public String reason() {
+    return reason;
+  }
 
   public List<byte[]> outputs(String stage) {
     ByteString[] results = outputs.get(stage);
-    if (results == null) { throw new IllegalArgumentException("'" + stage + "' is none of the job's last stages, " + outputs.keySet()); }
+    if (results == null) {
+      throw new IllegalArgumentException(
+          "'" + stage + "' is none of the job's last stages, " + outputs.keySet());
+    }
     return Stream.of(results).map(ByteString::toByteArray).toList();
   }
 
   public Map<String, Long> counters() {
     Map<String, Long> counters = new TreeMap<>();
-    for (int index = 0; index < totals.length; index++) { counters.merge(counterNames.get(index), totals[index], Long::sum); }
+    for (int index = 0; index < totals.length; index++) {
+      counters.merge(counterNames.get(index), totals[index], Long::sum);
+    }
     return counters;
   }
 }

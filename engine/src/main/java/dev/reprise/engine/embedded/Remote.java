@@ -20,18 +20,41 @@ public final class Remote implements Backend {
   /** Refuses a session that cannot be reached. */
   public Remote(SessionAccess access) throws IOException {
     session = services.add(new SessionClient(access));
-    try { session.jobs(); } catch (IOException e) { close(); throw e; }
+    try {
+      session.jobs();
+    } catch (IOException e) {
+      close();
+      throw e;
+    }
   }
 
-  @Override public boolean needsClasses() { return true; }
+  @Override
+  public boolean needsClasses() {
+    return true;
+  }
 
-  @Override public void submit(Submission job) throws IOException { session.submit(job.spec(), job.blobs()); }
+  @Override
+  public void submit(Submission job) throws IOException {
+    session.submit(job.spec(), job.blobs());
+  }
 
-  @Override public Flux<Event> events(String job, long after) { return Flux.using(() -> session.events(job, after), EventCursor::toFlux).subscribeOn(readers); }
+  @Override
+  public Flux<Event> events(String job, long after) {
+    return Flux.using(() -> session.events(job, after), EventCursor::toFlux).subscribeOn(readers);
+  }
 
-  @Override public String kill(KillJob request) throws IOException { return session.kill(request); }
+  @Override
+  public String kill(KillJob request) throws IOException {
+    return session.kill(request);
+  }
 
-  @Override public Summary jobs() throws IOException { return session.jobs(); }
+  @Override
+  public Summary jobs() throws IOException {
+    return session.jobs();
+  }
 
-  @Override public void close() { services.close(); }
+  @Override
+  public void close() {
+    services.close();
+  }
 }

@@ -53,10 +53,18 @@ final class ThreadWorkers implements ResourceProvider {
   ThreadWorkers(StateFolder state, int capacity, Folder blobs) {
     this.state = state;
     this.capacity = capacity;
-    this.files = new NodeFiles(state.node(), (hash, target) -> { try (InputStream in = blobs.read(hash)) { in.transferTo(target); } });
+    this.files =
+        new NodeFiles(
+            state.node(),
+            (hash, target) -> {
+              try (InputStream in = blobs.read(hash)) {
+                in.transferTo(target);
+              }
+            });
   }
 
-  @Override public void start(Context context) throws IOException {
+  @Override
+  public void start(Context context) throws IOException {
     master = context;
     new LocalFolder(state.logs()).make();
     context.knownWorkers().forEach(id -> context.exited(id, "ended with its master", true, false));
@@ -66,18 +74,39 @@ final class ThreadWorkers implements ResourceProvider {
 
   private void beat() {
     alive.values().forEach(ThreadWorker::beat);
-    try { files.sweep(live, job -> { for (ThreadWorker worker : alive.values()) { WorkerFiles.leftoversOf(worker.threads().runners()).remove(job); } }); }
-    catch (IOException | RuntimeException e) { LOG.warn("Could not remove what an ended job has left", e); }
+    try {
+      files.sweep(
+          live,
+          job -> {
+            for (ThreadWorker worker : alive.values()) {
+              WorkerFiles.leftoversOf(worker.threads().runners()).remove(job);
+            }
+          });
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Could not remove what an ended job has left", e);
+    }
   }
 
-  @Override public void update(List<String> released, List<Backlog.Demand> demand) {
-    thread.execute(() -> {
-      for (String id : released) { counted.remove(id); Optional.ofNullable(alive.get(id)).ifPresent(worker -> worker.threads().cancel()); }
-      for (Backlog.Demand wanted : demand) { while (counted.size() < Math.min(capacity, wanted.workers())) { launch(wanted.pool().getName()); } }
-    });
+  @Override
+  public void update(List<String> released, List<Backlog.Demand> demand) {
+    thread.execute(
+        () -> {
+          for (String id : released) {
+            counted.remove(id);
+            Optional.ofNullable(alive.get(id)).ifPresent(worker -> worker.threads().cancel());
+          }
+          for (Backlog.Demand wanted : demand) {
+            while (counted.size() < Math.min(capacity, wanted.workers())) {
+              launch(wanted.pool().getName());
+            }
+          }
+        });
   }
 
-  @Override public int room() { return capacity; }
+  @Override
+  public int room() {
+    return capacity;
+  }
 
   private void launch(String pool) {
     Context news = requireNonNull(master);
@@ -86,21 +115,42 @@ final class ThreadWorkers implements ResourceProvider {
     news.launched(id, ThreadWorker.NODE, pool);
     try {
       Thread.currentThread().setContextClassLoader(loader);
-      ThreadWorker worker = new ThreadWorker(new Identity(id, ThreadWorker.NODE, pool, 1), news, files, state.logs(), latest -> live = latest);
-      for (TaskRunner runner : worker.threads().runners()) { runner.prepare(); }
+      ThreadWorker worker =
+          new ThreadWorker(
+              new Identity(id, ThreadWorker.NODE, pool, 1),
+              news,
+              files,
+              state.logs(),
+              latest -> live = latest);
+      for (TaskRunner runner : worker.threads().runners()) {
+        runner.prepare();
+      }
       alive.put(id, worker);
-      var unused = worker.threads().ended().thenRun(() -> { alive.remove(id); news.exited(id, "was stopped", true, false); });
+      var unused =
+          worker
+              .threads()
+              .ended()
+              .thenRun(
+                  () -> {
+                    alive.remove(id);
+                    news.exited(id, "was stopped", true, false);
+                  });
       worker.attach();
-    } catch (Exception | LinkageError | ServiceConfigurationError e) { news.exited(id, "could not be prepared: " + WorkerProcess.stackTrace(e), true, true); }
+    } catch (Exception | LinkageError | ServiceConfigurationError e) {
+      news.exited(id, "could not be prepared: " + WorkerProcess.stackTrace(e), true, true);
+    }
   }
 
-  @Override public void close() {
+  @Override
+  public void close() {
     services.close();
     List<ThreadWorker> workers = List.copyOf(alive.values());
     workers.forEach(worker -> worker.threads().cancel());
     long deadline = System.nanoTime() + END_PATIENCE.toNanos();
     for (ThreadWorker worker : workers) {
-      if (!worker.threads().awaitEnd(Duration.ofNanos(deadline - System.nanoTime()))) { LOG.warn("A task ignores its cancellation, and still runs although its engine is closed"); }
+      if (!worker.threads().awaitEnd(Duration.ofNanos(deadline - System.nanoTime()))) {
+        LOG.warn("A task ignores its cancellation, and still runs although its engine is closed");
+      }
     }
   }
 }

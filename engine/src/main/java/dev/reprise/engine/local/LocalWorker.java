@@ -40,7 +40,10 @@ public final class LocalWorker {
     LocalFolder rendezvous = new LocalFolder(Path.of(args[2]));
     Identity identity =
         new Identity(
-            home.getFileName().toString(), args[1], System.getProperty(WorkerJvms.POOL_PROPERTY), 1);
+            home.getFileName().toString(),
+            args[1],
+            System.getProperty(WorkerJvms.POOL_PROPERTY),
+            1);
     WorkerProcess.run(
         identity,
         Rendezvous.readSecret(rendezvous),

@@ -81,10 +81,11 @@ public final class LocalWorkers implements ResourceProvider {
           released.forEach(this::release);
           for (Backlog.Demand wanted : demand) {
             String pool = wanted.pool().getName();
-            long present =
-                countedPools.values().stream().filter(pool::equals).count();
+            long present = countedPools.values().stream().filter(pool::equals).count();
             for (;
-                present < wanted.workers() && countedPools.size() < capacity && !refused.contains(pool);
+                present < wanted.workers()
+                    && countedPools.size() < capacity
+                    && !refused.contains(pool);
                 present++) {
               launch(wanted);
             }
@@ -102,7 +103,8 @@ public final class LocalWorkers implements ResourceProvider {
     String pool = demand.pool().getName();
     String id = "worker-" + master().address().epoch() + "-" + ++launches;
     try {
-      jvms.launch(id, NODE, pool, launcher.prepare(demand, Files.createDirectories(jvms.homeOf(id))));
+      jvms.launch(
+          id, NODE, pool, launcher.prepare(demand, Files.createDirectories(jvms.homeOf(id))));
       count(id, pool);
     } catch (IOException | RuntimeException e) {
       LOG.debug("Could not launch a worker", e);

@@ -41,9 +41,11 @@ public record StateFolder(Path root) {
   }
 
   /** Only an embedded engine's folder has it. */
-public LocalFolder blobs() { return new LocalFolder(root.resolve("blobs")); }
+  public LocalFolder blobs() {
+    return new LocalFolder(root.resolve("blobs"));
+  }
 
-public Path logs() {
+  public Path logs() {
     return root.resolve("logs");
   }
 
@@ -67,17 +69,27 @@ public Path logs() {
       throw new IOException("the state folder " + root + " is a file");
     }
     folder.make();
-    if (!folder.exists(LOCK) && !folder.exists(LOCK + "-within") && !folder.list().isEmpty() && !hasJournal()) {
+    if (!folder.exists(LOCK)
+        && !folder.exists(LOCK + "-within")
+        && !folder.list().isEmpty()
+        && !hasJournal()) {
       throw new IOException(
           "the state folder " + root + " holds other files; name an empty or a new folder");
     }
-    // A failed try ends with a close, which gives up this process's lock on that file. So a second try in one JVM must fail at another file than the one that keeps other processes out.
-Services locks = new Services();
-try {
-  for (String name : List.of(LOCK + "-within", LOCK)) { if (locks.add(FileChannel.open(root.resolve(name), CREATE, WRITE)).tryLock() == null) { throw new OverlappingFileLockException(); } }
-} catch (OverlappingFileLockException e) { locks.close(); throw new IOException("the master of " + root + " is still alive", e); }
-journal().make();
-return locks::close;
-}
-
+    // A failed try ends with a close, which gives up this process's lock on that file. So a second
+    // try in one JVM must fail at another file than the one that keeps other processes out.
+    Services locks = new Services();
+    try {
+      for (String name : List.of(LOCK + "-within", LOCK)) {
+        if (locks.add(FileChannel.open(root.resolve(name), CREATE, WRITE)).tryLock() == null) {
+          throw new OverlappingFileLockException();
+        }
+      }
+    } catch (OverlappingFileLockException e) {
+      locks.close();
+      throw new IOException("the master of " + root + " is still alive", e);
+    }
+    journal().make();
+    return locks::close;
+  }
 }

@@ -15,8 +15,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The worker JVMs of one folder: starts, finds, watches and ends them. It belongs to the thread that
- * it is given.
+ * The worker JVMs of one folder: starts, finds, watches and ends them. It belongs to the thread
+ * that it is given.
  */
 public final class WorkerJvms {
   /**
@@ -53,7 +53,10 @@ public final class WorkerJvms {
   private final Map<String, ProcessHandle> alive = new HashMap<>();
 
   public WorkerJvms(
-      Site site, Function<String, Logs> logs, ScheduledExecutorService thread, Consumer<Exit> exits) {
+      Site site,
+      Function<String, Logs> logs,
+      ScheduledExecutorService thread,
+      Consumer<Exit> exits) {
     this.site = site;
     this.logs = logs;
     this.thread = thread;
@@ -115,7 +118,8 @@ public final class WorkerJvms {
   /** Its home and the folder of its logs must exist. */
   public void launch(String id, String node, String pool, LocalWorkers.Jvm jvm) throws IOException {
     Logs files = logs.apply(id);
-    ProcessBuilder command = command(homeOf(id), node, pool, jvm).redirectOutput(files.out().toFile());
+    ProcessBuilder command =
+        command(homeOf(id), node, pool, jvm).redirectOutput(files.out().toFile());
     Process process =
         (files.err().equals(files.out())
                 ? command.redirectErrorStream(true)

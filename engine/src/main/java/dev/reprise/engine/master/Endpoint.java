@@ -30,9 +30,11 @@ public record Endpoint(
   }
 
   /** For a master whose workers are all in its own process. */
-public static Endpoint none() { return new Endpoint("", "", List.of(), false, null, 0); }
+  public static Endpoint none() {
+    return new Endpoint("", "", List.of(), false, null, 0);
+  }
 
-public Endpoint withWebPort(int port) {
+  public Endpoint withWebPort(int port) {
     return new Endpoint(host, bindHost, ports, encrypts, tls, port);
   }
 

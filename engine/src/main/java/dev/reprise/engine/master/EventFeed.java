@@ -25,11 +25,13 @@ import reactor.core.scheduler.Schedulers;
  */
 final class EventFeed implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(EventFeed.class);
-  private static final int RECENT_EVENTS = 4_096; private static final int UNREAD_EVENTS = 1 << 17;
+  private static final int RECENT_EVENTS = 4_096;
+  private static final int UNREAD_EVENTS = 1 << 17;
 
   private final Journal journal;
   private final EventStream stream;
-  private final Services services = new Services(); private final Scheduler readers = Schedulers.fromExecutor(services.threads("reader", 4), true);
+  private final Services services = new Services();
+  private final Scheduler readers = Schedulers.fromExecutor(services.threads("reader", 4), true);
   private final Future<?> storing;
   private volatile @Nullable EventStore store;
 

@@ -25,24 +25,39 @@ record JobEvents(MasterLoop loop, EventFeed feed, Master.Folders folders, Schedu
    *
    * @param start none of them is at or before this position
    */
-  private record Whereabouts(long start, long present, boolean isArchived, String historyFolder) { boolean isKnown() { return start < present; } }
+  private record Whereabouts(long start, long present, boolean isArchived, String historyFolder) {
+    boolean isKnown() {
+      return start < present;
+    }
+  }
 
   /**
    * The events after a position, up to the job's archiving, with a mark between past and future.
    */
   <T> Flux<T> follow(Follow request, Function<Event, T> shown, Mono<T> caughtUp) {
-    String job = request.getJob(); long after = request.getAfter(); return locate(job).flatMapMany(where -> { if (request.getMustExist() && !where.isKnown()) { return Flux.error(new RefusedException("the session knows no job " + job)); } // The archiving comes whatever the position, so that a follower knows the end.
-Predicate<Event> isWanted = event -> (event.getPosition() > after || event.hasJobArchived()) && Events.jobOf(event).equals(job);
-long from = Math.max(where.isArchived() ? 0 : after, where.start());
+    String job = request.getJob();
+    long after = request.getAfter();
+    return locate(job)
+        .flatMapMany(
+            where -> {
+              if (request.getMustExist() && !where.isKnown()) {
+                return Flux.error(new RefusedException("the session knows no job " + job));
+              } // The archiving comes whatever the position, so that a follower knows the end.
+              Predicate<Event> isWanted =
+                  event ->
+                      (event.getPosition() > after || event.hasJobArchived())
+                          && Events.jobOf(event).equals(job);
+              long from = Math.max(where.isArchived() ? 0 : after, where.start());
               Flux<T> journal =
                   Flux.concat(
                       feed.ofJob(job, from, where.present())
-                          .takeUntil(Event::hasJobArchived).filter(isWanted).map(shown), caughtUp);
+                          .takeUntil(Event::hasJobArchived)
+                          .filter(isWanted)
+                          .map(shown),
+                      caughtUp);
               Flux<Event> file = fromFile(job, where);
               if (file != null) {
-                return file.filter(isWanted)
-                    .map(shown)
-                    .concatWith(caughtUp);
+                return file.filter(isWanted).map(shown).concatWith(caughtUp);
               }
               return where.isArchived()
                   ? journal
@@ -113,5 +128,4 @@ long from = Math.max(where.isArchived() ? 0 : after, where.start());
       return Flux.error(e);
     }
   }
-
-  }
+}

@@ -67,7 +67,13 @@ public final class Master implements AutoCloseable {
     public Standby(Site site) {
       this.site = site;
       tail = new JournalTail(site.journal());
-      binding = Services.inBackground("bind", () -> site.endpoint().ports().iterator().hasNext() ? Optional.of(new MasterServer(site.endpoint())) : Optional.empty());
+      binding =
+          Services.inBackground(
+              "bind",
+              () ->
+                  site.endpoint().ports().iterator().hasNext()
+                      ? Optional.of(new MasterServer(site.endpoint()))
+                      : Optional.empty());
       services.onClose(() -> Services.await(binding).ifPresent(server -> server.close()));
     }
 
@@ -174,8 +180,11 @@ public final class Master implements AutoCloseable {
     Optional<MasterServer> server = Services.await(standby.binding);
     JobEvents jobEvents = new JobEvents(loop, feed, site.histories(), feed.readers());
     server.ifPresent(port -> port.open(secret, journal.epoch(), loop, jobEvents, desk, resources));
-    Rendezvous.Address address = site.endpoint().address(journal.epoch(), server.map(port -> port.port()).orElse(0));
-    resources.start(new ResourceProvider.Context(address, workers, loop::post, (command, line) -> loop.post(command, line, () -> {})));
+    Rendezvous.Address address =
+        site.endpoint().address(journal.epoch(), server.map(port -> port.port()).orElse(0));
+    resources.start(
+        new ResourceProvider.Context(
+            address, workers, loop::post, (command, line) -> loop.post(command, line, () -> {})));
     loop.start();
     CompletableFuture<Void> fed = loop.ended().whenComplete((none, failure) -> feed.end(failure));
     services.onClose(
@@ -256,7 +265,10 @@ public final class Master implements AutoCloseable {
    * A job's events after the position, up to its archiving. Fails if the master loses its journal.
    */
   public Flux<Event> events(String job, long after) {
-    return jobEvents.follow(Follow.newBuilder().setJob(job).setAfter(after).setMustExist(true).build(), event -> event, Mono.empty());
+    return jobEvents.follow(
+        Follow.newBuilder().setJob(job).setAfter(after).setMustExist(true).build(),
+        event -> event,
+        Mono.empty());
   }
 
   /**

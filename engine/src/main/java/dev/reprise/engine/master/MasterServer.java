@@ -190,7 +190,16 @@ final class MasterServer implements AutoCloseable {
               .follow(
                   request,
                   event -> FromMaster.newBuilder().setEvent(event).build(),
-                  Mono.just(FromMaster.newBuilder().setCaughtUp(true).build())).onErrorResume(RefusedException.class, refusal -> Mono.just(FromMaster.newBuilder().setReply(Reply.newBuilder().setRefusal(String.valueOf(refusal.getMessage()))).build())));
+                  Mono.just(FromMaster.newBuilder().setCaughtUp(true).build()))
+              .onErrorResume(
+                  RefusedException.class,
+                  refusal ->
+                      Mono.just(
+                          FromMaster.newBuilder()
+                              .setReply(
+                                  Reply.newBuilder()
+                                      .setRefusal(String.valueOf(refusal.getMessage())))
+                              .build())));
     }
 
     void gone() {

@@ -92,7 +92,9 @@ public final class UrlAccess implements SessionAccess {
     return hearsay.hasLeader() ? addressIn(hearsay) : null;
   }
 
-  /** What each master alone says of the leader, for those who cannot wait for one that is frozen. */
+  /**
+   * What each master alone says of the leader, for those who cannot wait for one that is frozen.
+   */
   public List<MasterLocator> byMaster() {
     return urls.stream().<MasterLocator>map(url -> () -> leaderKnownTo(url)).toList();
   }

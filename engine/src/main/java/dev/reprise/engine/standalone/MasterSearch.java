@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Finds the master for a whole node, and leaves its address where the workers look. Each URL is asked
- * on a thread of its own, so that a frozen master does not hide its successor.
+ * Finds the master for a whole node, and leaves its address where the workers look. Each URL is
+ * asked on a thread of its own, so that a frozen master does not hide its successor.
  */
 final class MasterSearch implements MasterLocator {
   private static final Logger LOG = LoggerFactory.getLogger(MasterSearch.class);

@@ -23,9 +23,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The process that lends a machine to a standalone session. It starts the node's parts in order, and
- * takes the workers and their data with it when it is closed. If it is killed, they wait for the
- * next agent in the same folder.
+ * The process that lends a machine to a standalone session. It starts the node's parts in order,
+ * and takes the workers and their data with it when it is closed. If it is killed, they wait for
+ * the next agent in the same folder.
  */
 public final class NodeAgent implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(NodeAgent.class);
@@ -83,7 +83,8 @@ public final class NodeAgent implements AutoCloseable {
     boolean isRestart = !workers.all().isEmpty();
     long deadline =
         System.nanoTime()
-            + Math.min(setting.patience().toNanos(), isRestart ? Long.MAX_VALUE : FIRST_CONTACT.toNanos());
+            + Math.min(
+                setting.patience().toNanos(), isRestart ? Long.MAX_VALUE : FIRST_CONTACT.toNanos());
     for (boolean told = false; ; told = true) {
       try {
         session.find();
@@ -125,7 +126,10 @@ public final class NodeAgent implements AutoCloseable {
     var unused = sweeper.scheduleWithFixedDelay(this::trimLogs, 0, TRIM_SECONDS, TimeUnit.SECONDS);
     WorkerFiles files = new WorkerFiles(folder.site().files(), secret, leftoversOf(kind), sweeper);
     NodeReport.Builder self =
-        NodeReport.newBuilder().setNode(name).setIdentity(folder.identity()).setSlots(setting.slots());
+        NodeReport.newBuilder()
+            .setNode(name)
+            .setIdentity(folder.identity())
+            .setSlots(setting.slots());
     if (setting.tls() != null) {
       self.setCertificate(setting.tls().certificate());
     }
@@ -148,7 +152,8 @@ public final class NodeAgent implements AutoCloseable {
     String earlier = folder.name();
     if (setting.port() == 0 && !earlier.isEmpty()) {
       try {
-        return open(kinds, secret, Integer.parseInt(earlier.substring(earlier.lastIndexOf(':') + 1)));
+        return open(
+            kinds, secret, Integer.parseInt(earlier.substring(earlier.lastIndexOf(':') + 1)));
       } catch (BindException e) {
         LOG.warn("The node was {}, but that port is taken now", earlier);
       }
@@ -159,13 +164,19 @@ public final class NodeAgent implements AutoCloseable {
   private NodeKind open(NodeKind.Opener kinds, byte[] secret, int port) throws IOException {
     return kinds.open(
         new NodeKind.Store(
-            folder.data(), setting.bindHost(), port, setting.tls(), Secrets.derive(secret, "reprise node data 1")));
+            folder.data(),
+            setting.bindHost(),
+            port,
+            setting.tls(),
+            Secrets.derive(secret, "reprise node data 1")));
   }
 
   private static NodeFiles.Leftovers leftoversOf(NodeKind kind) {
     NodeFiles.Leftovers ofRunners =
         WorkerFiles.leftoversOf(
-            ServiceLoader.load(TaskRunner.class).stream().map(ServiceLoader.Provider::get).toList());
+            ServiceLoader.load(TaskRunner.class).stream()
+                .map(ServiceLoader.Provider::get)
+                .toList());
     return job -> {
       kind.remove(job);
       ofRunners.remove(job);

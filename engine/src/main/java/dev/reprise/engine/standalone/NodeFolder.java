@@ -103,7 +103,8 @@ public final class NodeFolder implements Closeable {
   /** Makes the folder that of a new node. No worker may be using it. */
   void beginAnew(byte[] secret) throws IOException {
     clear();
-    for (Path folder : List.of(site().homes(), site().files(), rendezvous().path(), data(), logs())) {
+    for (Path folder :
+        List.of(site().homes(), site().files(), rendezvous().path(), data(), logs())) {
       new LocalFolder(folder).make();
     }
     Rendezvous.storeSecret(rendezvous(), secret);

@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** What a node does for its kind of job: it prepares workers, and serves the data that they leave. */
+/**
+ * What a node does for its kind of job: it prepares workers, and serves the data that they leave.
+ */
 public interface NodeKind extends AutoCloseable {
   /**
    * Where the data lies, and how it is served.

@@ -133,7 +133,9 @@ final class NodeLine implements Dialler.Party {
       onThread(
           () ->
               line.send(
-                  ToMaster.newBuilder().setLogTail(parts.logs().read(message.getLogRequest())).build()));
+                  ToMaster.newBuilder()
+                      .setLogTail(parts.logs().read(message.getLogRequest()))
+                      .build()));
     } else if (message.hasNodeOrders()) {
       onThread(
           () -> {
@@ -150,7 +152,8 @@ final class NodeLine implements Dialler.Party {
     } else if (!orders.getDismissal().isEmpty()) {
       ended.complete(orders.getDismissal());
     } else if (unannounced != null) {
-      narrator.accept("The node " + self.getNode() + " has joined the master at " + unannounced + ".");
+      narrator.accept(
+          "The node " + self.getNode() + " has joined the master at " + unannounced + ".");
       unannounced = null;
     }
     orders.getStopsList().forEach(parts.workers()::stop);

@@ -42,12 +42,14 @@ record NodeLogs(Path root, long maxBytes) {
   }
 
   WorkerJvms.Logs streamsOf(String worker) {
-    return new WorkerJvms.Logs(folderOf(worker).resolve("stdout"), folderOf(worker).resolve("stderr"));
+    return new WorkerJvms.Logs(
+        folderOf(worker).resolve("stdout"), folderOf(worker).resolve("stderr"));
   }
 
   LogTail read(LogRequest request) {
     LogTail.Builder tail = LogTail.newBuilder().setId(request.getId());
-    if (!NAME.matcher(request.getWorker()).matches() || !NAME.matcher(request.getFile()).matches()) {
+    if (!NAME.matcher(request.getWorker()).matches()
+        || !NAME.matcher(request.getFile()).matches()) {
       return tail.build();
     }
     Path file = folderOf(request.getWorker()).resolve(request.getFile());
@@ -72,7 +74,9 @@ record NodeLogs(Path root, long maxBytes) {
         Path file = folderOf(worker).resolve(name);
         try {
           if (!(OWN_FILES.contains(name) && isLive.test(worker))) {
-            logs.add(new Log(file, Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS)));
+            logs.add(
+                new Log(
+                    file, Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS)));
           }
         } catch (NoSuchFileException e) {
           // Its worker has rolled it.

@@ -39,7 +39,8 @@ final class NodeWorkers {
   private final Executor preparing = task -> Services.daemon("prepare", task).start();
   private final Map<String, NodeWorker> workers = new ConcurrentSkipListMap<>();
 
-  NodeWorkers(NodeFolder folder, NodeLogs logs, ScheduledExecutorService thread, Runnable onChange) {
+  NodeWorkers(
+      NodeFolder folder, NodeLogs logs, ScheduledExecutorService thread, Runnable onChange) {
     this.folder = folder;
     this.logs = logs;
     this.thread = thread;
@@ -97,7 +98,8 @@ final class NodeWorkers {
       options.add("-D" + NodeLogs.FOLDER_PROPERTY + "=" + logs.folderOf(id));
       options.add("-D" + Peers.FOLDER_PROPERTY + "=" + folder.peers());
       thread.execute(
-          () -> start(order, node, new LocalWorkers.Jvm(options, jvm.environment(), jvm.patience())));
+          () ->
+              start(order, node, new LocalWorkers.Jvm(options, jvm.environment(), jvm.patience())));
     } catch (IOException | RuntimeException | Error e) {
       thread.execute(() -> failed(id, e));
     }

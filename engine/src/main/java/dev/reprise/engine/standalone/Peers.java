@@ -13,7 +13,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 
-/** The certificates of a session's nodes, as the master names them, in a folder that workers read. */
+/**
+ * The certificates of a session's nodes, as the master names them, in a folder that workers read.
+ */
 public final class Peers {
   /** The system property in which a node's workers find the folder. */
   public static final String FOLDER_PROPERTY = "reprise.node.peers";

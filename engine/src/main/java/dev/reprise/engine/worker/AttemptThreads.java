@@ -22,14 +22,19 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs one worker's attempts: each on a new thread or, where its runner allows, one after another on a kept one. */
+/**
+ * Runs one worker's attempts: each on a new thread or, where its runner allows, one after another
+ * on a kept one.
+ */
 public final class AttemptThreads {
   private static final Logger LOG = LoggerFactory.getLogger(AttemptThreads.class);
   private static final long MAX_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
   private record Queued(HeldAttempt attempt, TaskRunner runner, long since) {}
 
-  private final Runners runners = new Runners(); private final JobLoaders loaders = new JobLoaders(); private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private final Runners runners = new Runners();
+  private final JobLoaders loaders = new JobLoaders();
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final String name;
   private final BlockingQueue<Queued> queue = new LinkedBlockingQueue<>();
   private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
@@ -40,19 +45,30 @@ public final class AttemptThreads {
   private volatile boolean cancelled;
 
   /** The name is the kept thread's. */
-public AttemptThreads(String name) { this.name = name; }
+  public AttemptThreads(String name) {
+    this.name = name;
+  }
 
-public Collection<TaskRunner> runners() { return runners.all(); }
+  public Collection<TaskRunner> runners() {
+    return runners.all();
+  }
 
-ClassLoader classesOf(TaskContext attempt) throws IOException { return loaders.of(attempt); }
+  ClassLoader classesOf(TaskContext attempt) throws IOException {
+    return loaders.of(attempt);
+  }
 
-/** Lets go of the classes of ended jobs. */
-public void sweep(LiveJobs live) { loaders.keepOnly(live); }
+  /** Lets go of the classes of ended jobs. */
+  public void sweep(LiveJobs live) {
+    loaders.keepOnly(live);
+  }
 
   /** Returns at once. */
   public synchronized void run(HeldAttempt attempt) {
-    if (cancelled) { return; }
-    attempt.runOn(this); TaskRunner runner = runners.builtIn(attempt.launch().getRunner());
+    if (cancelled) {
+      return;
+    }
+    attempt.runOn(this);
+    TaskRunner runner = runners.builtIn(attempt.launch().getRunner());
     if (runner == null || !runner.sharesThread()) {
       hasOwnThread = true;
       start(Events.describe(attempt.launch().getAttempt()), () -> runToEnd(attempt, runner, false));
@@ -60,11 +76,24 @@ public void sweep(LiveJobs live) { loaders.keepOnly(live); }
     }
     hasOwnThread = false;
     queue.add(new Queued(attempt, runner, System.nanoTime()));
-    if (!hasKeptThread) { hasKeptThread = true; start(name, this::runQueue); }
+    if (!hasKeptThread) {
+      hasKeptThread = true;
+      start(name, this::runQueue);
+    }
   }
 
   private void start(String threadName, Runnable work) {
-    Thread thread = new Thread(() -> { try { work.run(); } finally { threads.remove(Thread.currentThread()); endIfDue(); } }, threadName);
+    Thread thread =
+        new Thread(
+            () -> {
+              try {
+                work.run();
+              } finally {
+                threads.remove(Thread.currentThread());
+                endIfDue();
+              }
+            },
+            threadName);
     // User code expects the threads that it starts to be like those that a main thread starts.
     thread.setDaemon(false);
     thread.setContextClassLoader(loader);
@@ -88,14 +117,21 @@ public void sweep(LiveJobs live) { loaders.keepOnly(live); }
     try {
       long start = System.nanoTime();
       ByteString result = (builtIn != null ? builtIn : runners.broughtBy(attempt)).run(attempt);
-      if (cancelled) { return; }
-      if (!isQueued) { attempt.succeed(result); return; }
+      if (cancelled) {
+        return;
+      }
+      if (!isQueued) {
+        attempt.succeed(result);
+        return;
+      }
       appetite.note(attempt.launch().getAttempt(), System.nanoTime() - start);
       attempt.succeedBefore(queue.size(), result, appetite);
 
-} catch (Throwable e) {
+    } catch (Throwable e) {
       // What a cancelled attempt throws is no fault of its task.
-      if (!cancelled) { fail(attempt, e); }
+      if (!cancelled) {
+        fail(attempt, e);
+      }
     }
   }
 
@@ -105,10 +141,17 @@ public void sweep(LiveJobs live) { loaders.keepOnly(live); }
       LOG.warn("The attempt failed", failure);
       attempt.retireWorker("an attempt failed");
     }
-    attempt.fail(isFinal || failure instanceof TaskFailure ? String.valueOf(failure.getMessage()) : WorkerProcess.stackTrace(failure), isFinal);
+    attempt.fail(
+        isFinal || failure instanceof TaskFailure
+            ? String.valueOf(failure.getMessage())
+            : WorkerProcess.stackTrace(failure),
+        isFinal);
   }
 
-  /** Call it before each beat. Those behind a task that has turned out slow are better off elsewhere. */
+  /**
+   * Call it before each beat. Those behind a task that has turned out slow are better off
+   * elsewhere.
+   */
   public void giveBackWaiting() {
     Queued first = queue.peek();
     if (first != null && System.nanoTime() - first.since() > MAX_WAIT_NANOS) {
@@ -118,24 +161,46 @@ public void sweep(LiveJobs live) { loaders.keepOnly(live); }
     }
   }
 
-  public boolean isCancelled() { return cancelled; }
+  public boolean isCancelled() {
+    return cancelled;
+  }
 
   /** Whether its attempts are of a kind that looks out for a cancellation. */
-  boolean mayHeedCancellation() { return !hasOwnThread; }
+  boolean mayHeedCancellation() {
+    return !hasOwnThread;
+  }
 
   /** No attempt starts or reports after this. */
-  public void cancel() { synchronized (this) { cancelled = true; queue.clear(); threads.forEach(Thread::interrupt); } endIfDue(); }
+  public void cancel() {
+    synchronized (this) {
+      cancelled = true;
+      queue.clear();
+      threads.forEach(Thread::interrupt);
+    }
+    endIfDue();
+  }
 
-private void endIfDue() { if (cancelled && threads.isEmpty()) { ended.complete(null); } }
+  private void endIfDue() {
+    if (cancelled && threads.isEmpty()) {
+      ended.complete(null);
+    }
+  }
 
-/** Completes when it has been cancelled and no attempt can act any more. */
-public CompletableFuture<Void> ended() { return ended; }
+  /** Completes when it has been cancelled and no attempt can act any more. */
+  public CompletableFuture<Void> ended() {
+    return ended;
+  }
 
-/** After a cancellation, says whether all its threads have ended in time. */
-public boolean awaitEnd(Duration patience) {
-  long deadline = System.nanoTime() + patience.toNanos();
-  try { for (Thread thread : List.copyOf(threads)) { TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime()); } } catch (InterruptedException e) { Thread.currentThread().interrupt(); }
-  return threads.isEmpty();
-}
-
+  /** After a cancellation, says whether all its threads have ended in time. */
+  public boolean awaitEnd(Duration patience) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    try {
+      for (Thread thread : List.copyOf(threads)) {
+        TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    return threads.isEmpty();
+  }
 }

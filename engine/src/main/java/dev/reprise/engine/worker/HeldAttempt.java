@@ -37,7 +37,7 @@ public final class HeldAttempt implements TaskContext {
   private final CountDownLatch dropped = new CountDownLatch(1);
   private volatile @Nullable AttemptThreads threads;
 
-// The rest is guarded by the worker's lock.
+  // The rest is guarded by the worker's lock.
   private final AttemptReport.Builder report;
   private final Map<String, AttemptId> unreadable = new LinkedHashMap<>();
   private long leaseEnd;
@@ -68,13 +68,22 @@ public final class HeldAttempt implements TaskContext {
     return worker.host().logFolder();
   }
 
-  void runOn(AttemptThreads owner) { threads = owner; }
+  void runOn(AttemptThreads owner) {
+    threads = owner;
+  }
 
-@Override public ClassLoader jobClasses() throws IOException { return requireNonNull(threads).classesOf(this); }
+  @Override
+  public ClassLoader jobClasses() throws IOException {
+    return requireNonNull(threads).classesOf(this);
+  }
 
-@Override public boolean isCancelled() { return requireNonNull(threads).isCancelled(); }
+  @Override
+  public boolean isCancelled() {
+    return requireNonNull(threads).isCancelled();
+  }
 
-@Override public void reportProgress(float progress, String status) {
+  @Override
+  public void reportProgress(float progress, String status) {
     synchronized (worker) {
       report
           .setBeats(report.getBeats() + 1)
@@ -154,20 +163,31 @@ public final class HeldAttempt implements TaskContext {
   }
 
   /**
- * With so many attempts queued behind it. One report then tells of many, but early enough for more to come before the queue is empty.
- */
-void succeedBefore(int waiting, ByteString result, Appetite appetite) {
-  synchronized (worker) {
-    if (result.size() > MAX_RESULT_BYTES || hasEnded()) { succeed(result); return; }
-    report.setResult(result);
-    if (worker.countUnreported() >= waiting) { worker.report(appetite.toMessage()); }
+   * With so many attempts queued behind it. One report then tells of many, but early enough for
+   * more to come before the queue is empty.
+   */
+  void succeedBefore(int waiting, ByteString result, Appetite appetite) {
+    synchronized (worker) {
+      if (result.size() > MAX_RESULT_BYTES || hasEnded()) {
+        succeed(result);
+        return;
+      }
+      report.setResult(result);
+      if (worker.countUnreported() >= waiting) {
+        worker.report(appetite.toMessage());
+      }
+    }
   }
-}
 
-/** The worker's next report tells of it. */
-void giveBack() { synchronized (worker) { report.setFailure(Failure.newBuilder().setReason("it was queued behind a slow task").setGivenBack(true)); } }
+  /** The worker's next report tells of it. */
+  void giveBack() {
+    synchronized (worker) {
+      report.setFailure(
+          Failure.newBuilder().setReason("it was queued behind a slow task").setGivenBack(true));
+    }
+  }
 
-public void fail(String reason, boolean forbidsRetry) {
+  public void fail(String reason, boolean forbidsRetry) {
     end(
         outcome ->
             outcome.setFailure(

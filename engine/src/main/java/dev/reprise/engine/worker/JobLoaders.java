@@ -22,22 +22,32 @@ public final class JobLoaders {
 
   private record Opened(long jobPosition, URLClassLoader loader) {}
 
-  private final ClassLoader workers = Objects.requireNonNullElse(Thread.currentThread().getContextClassLoader(), JobLoaders.class.getClassLoader());
+  private final ClassLoader workers =
+      Objects.requireNonNullElse(
+          Thread.currentThread().getContextClassLoader(), JobLoaders.class.getClassLoader());
   private final Map<String, Opened> byJob = new ConcurrentHashMap<>();
 
   /** For one thread at a time. The worker's own loader, if the job has brought none. */
   ClassLoader of(TaskContext attempt) throws IOException {
     Launch launch = attempt.launch();
     Opened known = byJob.get(launch.getAttempt().getJob());
-    if (known != null && known.jobPosition() == launch.getJobPosition()) { return known.loader(); }
+    if (known != null && known.jobPosition() == launch.getJobPosition()) {
+      return known.loader();
+    }
     List<URL> jars = new ArrayList<>();
     for (JobFile file : launch.getJobFilesList()) {
-      if (file.getName().startsWith(CLASS_PATH)) { jars.add(attempt.jobFolder().file(file.getName()).toUri().toURL()); }
+      if (file.getName().startsWith(CLASS_PATH)) {
+        jars.add(attempt.jobFolder().file(file.getName()).toUri().toURL());
+      }
     }
-    if (jars.isEmpty()) { return workers; }
-    
+    if (jars.isEmpty()) {
+      return workers;
+    }
+
     URLClassLoader loader = new URLClassLoader(jars.toArray(URL[]::new), workers);
-    Optional.ofNullable(byJob.put(launch.getAttempt().getJob(), new Opened(launch.getJobPosition(), loader))).ifPresent(JobLoaders::close);
+    Optional.ofNullable(
+            byJob.put(launch.getAttempt().getJob(), new Opened(launch.getJobPosition(), loader)))
+        .ifPresent(JobLoaders::close);
     return loader;
   }
 
@@ -45,10 +55,19 @@ public final class JobLoaders {
   void keepOnly(LiveJobs live) {
     for (Map.Entry<String, Opened> job : byJob.entrySet()) {
       long position = job.getValue().jobPosition();
-      if (position <= live.getUpTo() && !live.getJobsList().contains(position) && byJob.remove(job.getKey(), job.getValue())) { close(job.getValue()); }
+      if (position <= live.getUpTo()
+          && !live.getJobsList().contains(position)
+          && byJob.remove(job.getKey(), job.getValue())) {
+        close(job.getValue());
+      }
     }
   }
 
-  private static void close(Opened opened) { try { opened.loader().close(); } catch (IOException e) { LoggerFactory.getLogger(JobLoaders.class).warn("Could not close the jars of an ended job", e); } }
-
+  private static void close(Opened opened) {
+    try {
+      opened.loader().close();
+    } catch (IOException e) {
+      LoggerFactory.getLogger(JobLoaders.class).warn("Could not close the jars of an ended job", e);
+    }
+  }
 }

@@ -14,17 +14,29 @@ import org.jspecify.annotations.Nullable;
 final class Runners {
   private final Map<String, TaskRunner> builtIn = new HashMap<>();
 
-  Runners() { ServiceLoader.load(TaskRunner.class).forEach(runner -> builtIn.put(runner.name(), runner)); }
+  Runners() {
+    ServiceLoader.load(TaskRunner.class).forEach(runner -> builtIn.put(runner.name(), runner));
+  }
 
-  Collection<TaskRunner> all() { return Collections.unmodifiableCollection(builtIn.values()); }
+  Collection<TaskRunner> all() {
+    return Collections.unmodifiableCollection(builtIn.values());
+  }
 
-  @Nullable TaskRunner builtIn(String name) { return builtIn.get(name); }
+  @Nullable TaskRunner builtIn(String name) {
+    return builtIn.get(name);
+  }
 
   /** A new one from the job's own classes. Call it on the attempt's thread. */
   TaskRunner broughtBy(TaskContext attempt) throws Exception {
     String name = attempt.launch().getRunner();
     Thread.currentThread().setContextClassLoader(attempt.jobClasses());
-    TaskRunner runner = ServiceLoader.load(TaskRunner.class).stream().map(ServiceLoader.Provider::get).filter(found -> found.name().equals(name)).findFirst().orElseThrow(() -> new NoRetryException("the worker has no runner named '" + name + "'"));
+    TaskRunner runner =
+        ServiceLoader.load(TaskRunner.class).stream()
+            .map(ServiceLoader.Provider::get)
+            .filter(found -> found.name().equals(name))
+            .findFirst()
+            .orElseThrow(
+                () -> new NoRetryException("the worker has no runner named '" + name + "'"));
     runner.prepare();
     return runner;
   }

@@ -62,7 +62,8 @@ public final class WorkerCore {
   private long lastStamp;
   private long lastLaunch;
   private long lastLaunchOnLine;
-  private int unreported; private String retireReason = "";
+  private int unreported;
+  private String retireReason = "";
 
   /** The worker exits when it has been without a master for as long as its patience. */
   public WorkerCore(Identity identity, Duration patience, Host host) {
@@ -163,12 +164,25 @@ public final class WorkerCore {
     }
   }
 
-  synchronized void report() { report(MoreAttempts.getDefaultInstance()); }
+  synchronized void report() {
+    report(MoreAttempts.getDefaultInstance());
+  }
 
-synchronized void report(MoreAttempts more) { unreported = 0; if (master != null) { WorkerReport.Builder report = newReport(); master.send(ToMaster.newBuilder().setReport(more.getUpTo() > 0 ? report.setMore(more) : report).build()); } }
+  synchronized void report(MoreAttempts more) {
+    unreported = 0;
+    if (master != null) {
+      WorkerReport.Builder report = newReport();
+      master.send(
+          ToMaster.newBuilder()
+              .setReport(more.getUpTo() > 0 ? report.setMore(more) : report)
+              .build());
+    }
+  }
 
-/** Notes an outcome that has not been reported, and says how many there are. */
-synchronized int countUnreported() { return ++unreported; }
+  /** Notes an outcome that has not been reported, and says how many there are. */
+  synchronized int countUnreported() {
+    return ++unreported;
+  }
 
   synchronized void retire(String reason) {
     if (retireReason.isEmpty()) {
@@ -184,11 +198,18 @@ synchronized int countUnreported() { return ++unreported; }
             .setStamp(lastStamp)
             .setLastLaunch(lastLaunch)
             .setRetireReason(retireReason);
-    held.forEach(attempt -> report.addAttempts(attempt.toReport())); return report;
+    held.forEach(attempt -> report.addAttempts(attempt.toReport()));
+    return report;
   }
 
   private Optional<HeldAttempt> find(AttemptId id) {
-    for (HeldAttempt attempt : held) { AttemptId other = attempt.launch().getAttempt(); if (other.getTask() == id.getTask() && other.equals(id)) { return Optional.of(attempt); } } return Optional.empty();
+    for (HeldAttempt attempt : held) {
+      AttemptId other = attempt.launch().getAttempt();
+      if (other.getTask() == id.getTask() && other.equals(id)) {
+        return Optional.of(attempt);
+      }
+    }
+    return Optional.empty();
   }
 
   private void drop(HeldAttempt attempt) {

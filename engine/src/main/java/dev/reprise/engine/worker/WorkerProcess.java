@@ -1,9 +1,7 @@
 package dev.reprise.engine.worker;
 
 import dev.reprise.engine.JobFolder;
-import dev.reprise.engine.NoRetryException;
 import dev.reprise.engine.Services;
-import dev.reprise.engine.TaskFailure;
 import dev.reprise.engine.TaskRunner;
 import dev.reprise.engine.wire.Peer;
 import dev.reprise.engine.wire.Wire;
@@ -11,30 +9,23 @@ import dev.reprise.proto.FromMaster;
 import dev.reprise.proto.Launch;
 import dev.reprise.proto.LiveJobs;
 import dev.reprise.recovery.Rendezvous;
-import dev.reprise.state.Events;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A worker as a JVM of its own: threads for its attempts, a clock, and a line to the master. */
 public final class WorkerProcess implements WorkerCore.Host {
-  
 
   private static final Duration CANCELLATION_GRACE = Duration.ofSeconds(2);
 
-private final AttemptThreads threads = new AttemptThreads("attempts");
+  private final AttemptThreads threads = new AttemptThreads("attempts");
   private final @Nullable Path logFolder =
       Optional.ofNullable(System.getProperty("reprise.log.dir")).map(Path::of).orElse(null);
   private final AtomicBoolean exiting = new AtomicBoolean();
@@ -44,7 +35,7 @@ private final AttemptThreads threads = new AttemptThreads("attempts");
   private final WorkerFiles files;
 
   private WorkerProcess(Path nodeFolder, byte[] secret) {
-    
+
     files =
         new WorkerFiles(
             nodeFolder,
@@ -90,7 +81,8 @@ private final AttemptThreads threads = new AttemptThreads("attempts");
   /** An attempt that fills the heap must not be able to stop the watch over its lease. */
   private void beat(WorkerCore core) {
     try {
-      threads.giveBackWaiting(); core.beat();
+      threads.giveBackWaiting();
+      core.beat();
     } catch (RuntimeException | Error e) {
       exit(1, "its heartbeat failed: " + e, true);
     }
@@ -123,9 +115,10 @@ private final AttemptThreads threads = new AttemptThreads("attempts");
 
   @Override
   public void run(HeldAttempt attempt) {
-    threads.run(attempt); }
+    threads.run(attempt);
+  }
 
-@Override
+  @Override
   public JobFolder folderOf(Launch launch) {
     return files.folderOf(
         launch.getAttempt().getJob(), launch.getJobPosition(), launch.getJobFilesList());
@@ -133,7 +126,8 @@ private final AttemptThreads threads = new AttemptThreads("attempts");
 
   @Override
   public void sweep(LiveJobs live) {
-    threads.sweep(live); files.hear(live);
+    threads.sweep(live);
+    files.hear(live);
   }
 
   @Override
@@ -141,18 +135,26 @@ private final AttemptThreads threads = new AttemptThreads("attempts");
     return logFolder;
   }
 
-  @Override public void exit(int status, String reason, boolean atOnce) {
-  if (status != 0 || !atOnce || !threads.mayHeedCancellation()) { end(status, reason, atOnce); }
-  else if (!threads.isCancelled()) {
-    // Its master waits for the exit, and its beat goes on watching its lease.
-    threads.cancel();
-    Services.daemon("grace", () -> { threads.awaitEnd(CANCELLATION_GRACE); end(status, reason, true); }).start();
+  @Override
+  public void exit(int status, String reason, boolean atOnce) {
+    if (status != 0 || !atOnce || !threads.mayHeedCancellation()) {
+      end(status, reason, atOnce);
+    } else if (!threads.isCancelled()) {
+      // Its master waits for the exit, and its beat goes on watching its lease.
+      threads.cancel();
+      Services.daemon(
+              "grace",
+              () -> {
+                threads.awaitEnd(CANCELLATION_GRACE);
+                end(status, reason, true);
+              })
+          .start();
+    }
   }
-}
 
-private void end(int status, String reason, boolean atOnce) {
+  private void end(int status, String reason, boolean atOnce) {
 
-try {
+    try {
       if (status != 0) {
         // The provider quotes the end of this stream in the reason for the exit.
         err.println("The worker exits because " + reason);

@@ -49,7 +49,7 @@ final class SimCluster {
 
   private ResourceProvider.Context news() {
     return new ResourceProvider.Context(
-        null, List.of(), master.alive ? master::post : unheard::add);
+        null, List.of(), master.alive ? master::post : unheard::add, null);
   }
 
   private void startMaster() {

@@ -31,7 +31,9 @@ record IndexEntry(Path data, long offset, long rawLength, long storedLength) {
     LongBuffer fields = ByteBuffer.wrap(bytes).asLongBuffer();
     File data = find(localDirs, name);
     IndexEntry entry = new IndexEntry(data.toPath(), fields.get(0), fields.get(1), fields.get(2));
-    if (entry.offset < 0 || entry.storedLength < 0 || entry.storedLength > data.length() - entry.offset) {
+    if (entry.offset < 0
+        || entry.storedLength < 0
+        || entry.storedLength > data.length() - entry.offset) {
       throw new IOException("the output of " + map + " is not as its index says");
     }
     return entry;

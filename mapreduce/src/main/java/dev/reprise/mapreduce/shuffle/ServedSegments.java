@@ -29,7 +29,9 @@ import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.apache.hadoop.yarn.api.records.ContainerId;
 import org.jspecify.annotations.Nullable;
 
-/** Map output on another node, from its NodeManager's shuffle service or its {@link ShuffleServer}. */
+/**
+ * Map output on another node, from its NodeManager's shuffle service or its {@link ShuffleServer}.
+ */
 final class ServedSegments implements Segments {
   /** The service did not answer at all. */
   static final class NodeUnreachableException extends IOException {
@@ -64,7 +66,8 @@ final class ServedSegments implements Segments {
         round.inputs().stream()
             .map(input -> Names.toHadoop(input.getProducer()).toString())
             .collect(Collectors.joining(","));
-    ByteString certificate = PEERS == null ? ByteString.EMPTY : Peers.certificateOf(Path.of(PEERS), round.node());
+    ByteString certificate =
+        PEERS == null ? ByteString.EMPTY : Peers.certificateOf(Path.of(PEERS), round.node());
     URL url =
         new URL(
             certificate.isEmpty() ? "http" : "https",

@@ -72,7 +72,8 @@ public final class ShuffleServer implements AutoCloseable {
     } catch (ChannelBindException e) {
       stopThreads();
       throw (BindException)
-          new BindException("port " + store.port() + " cannot be bound on " + store.bindHost()).initCause(e);
+          new BindException("port " + store.port() + " cannot be bound on " + store.bindHost())
+              .initCause(e);
     }
   }
 
@@ -108,7 +109,8 @@ public final class ShuffleServer implements AutoCloseable {
       TaskAttemptID map = TaskAttemptID.forName(name);
       IndexEntry entry = IndexEntry.read(localDirs, map, partition);
       DataOutputBuffer header = new DataOutputBuffer();
-      new ShuffleHeader(map.toString(), entry.storedLength(), entry.rawLength(), partition).write(header);
+      new ShuffleHeader(map.toString(), entry.storedLength(), entry.rawLength(), partition)
+          .write(header);
       parts.add(new Part(Arrays.copyOf(header.getData(), header.getLength()), entry));
     }
     return parts;
@@ -123,7 +125,8 @@ public final class ShuffleServer implements AutoCloseable {
   }
 
   private Mono<Void> send(List<Part> parts, String signature, HttpServerResponse response) {
-    long length = parts.stream().mapToLong(part -> part.header().length + part.entry().storedLength()).sum();
+    long length =
+        parts.stream().mapToLong(part -> part.header().length + part.entry().storedLength()).sum();
     return response
         .header(HttpHeaderNames.CONTENT_LENGTH, Long.toString(length))
         .header(
@@ -141,7 +144,10 @@ public final class ShuffleServer implements AutoCloseable {
     return response
         .sendByteArray(Mono.just(part.header()))
         .then()
-        .then(Mono.defer(() -> response.sendFile(entry.data(), entry.offset(), entry.storedLength()).then()));
+        .then(
+            Mono.defer(
+                () ->
+                    response.sendFile(entry.data(), entry.offset(), entry.storedLength()).then()));
   }
 
   private static Mono<Void> refuse(HttpServerResponse response, Throwable failure) {
@@ -154,7 +160,8 @@ public final class ShuffleServer implements AutoCloseable {
     return refuse(response, status, failure.toString());
   }
 
-  private static Mono<Void> refuse(HttpServerResponse response, HttpResponseStatus status, String reason) {
+  private static Mono<Void> refuse(
+      HttpServerResponse response, HttpResponseStatus status, String reason) {
     return response
         .status(status)
         .keepAlive(false)

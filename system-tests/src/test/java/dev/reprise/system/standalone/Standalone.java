@@ -56,7 +56,8 @@ final class Standalone implements AutoCloseable {
   /** Starts a node in the subfolder of this name. */
   Launched startNode(String name, String urls, int slots, Object... more) throws IOException {
     List<Object> arguments =
-        new ArrayList<>(List.of("worker", "--master", urls, "--slots", slots, "--dir", folder.resolve(name)));
+        new ArrayList<>(
+            List.of("worker", "--master", urls, "--slots", slots, "--dir", folder.resolve(name)));
     arguments.addAll(List.of(more));
     // A process that is started in the background ignores Ctrl-C.
     return startUnder(List.of("env", "--default-signal=INT"), arguments.toArray());
@@ -73,11 +74,16 @@ final class Standalone implements AutoCloseable {
   }
 
   /** Starts {@link ProbeJob}, whose output goes to the subfolder of that name. */
-  Launched probe(String urls, String output, int maps, int reduces, String... options) throws IOException {
+  Launched probe(String urls, String output, int maps, int reduces, String... options)
+      throws IOException {
     List<Object> arguments =
         new ArrayList<>(
             List.of(
-                "jar", jar, ProbeJob.class.getName(), gates.option(), "-Dreprise.target=" + urls,
+                "jar",
+                jar,
+                ProbeJob.class.getName(),
+                gates.option(),
+                "-Dreprise.target=" + urls,
                 "-Dmapreduce.task.io.sort.mb=1"));
     arguments.addAll(List.of(options));
     arguments.addAll(List.of(maps, reduces, folder.resolve(output)));
@@ -86,14 +92,17 @@ final class Standalone implements AutoCloseable {
 
   /** Waits for so many arrivals at a gate, and fails at once if the command ends first. */
   List<Passage> awaitPassages(Launched command, String point, int count) throws IOException {
-    command.awaitWhileAlive(count + " at the gate " + point, () -> gates.passages(point).size() >= count);
+    command.awaitWhileAlive(
+        count + " at the gate " + point, () -> gates.passages(point).size() >= count);
     return gates.passages(point);
   }
 
   void assertProbeSucceeded(String output, int maps) throws IOException {
     assertThat(Folders.partLines(folder.resolve(output)))
         .containsExactlyInAnyOrderElementsOf(ProbeJob.expectedLines(maps));
-    assertThat(Folders.names(folder.resolve(output))).contains("_SUCCESS").doesNotContain("_temporary");
+    assertThat(Folders.names(folder.resolve(output)))
+        .contains("_SUCCESS")
+        .doesNotContain("_temporary");
   }
 
   /** The live workers of all nodes, whichever agent started them. */

@@ -11,20 +11,35 @@ import org.apache.hadoop.conf.Configuration;
 public final class OnYarn {
   private OnYarn() {}
 
-  /** In the session with this application id. It keeps the state, so the engine's folder is not used. */
-  public static Target session(String applicationId) { return session(applicationId, Homes.clusterSettings()); }
+  /**
+   * In the session with this application id. It keeps the state, so the engine's folder is not
+   * used.
+   */
+  public static Target session(String applicationId) {
+    return session(applicationId, Homes.clusterSettings());
+  }
 
   /** Likewise with these settings. */
-  public static Target session(String applicationId, Configuration cluster) { return folder -> new Remote(SessionTargets.accessTo(applicationId, () -> cluster)); }
+  public static Target session(String applicationId, Configuration cluster) {
+    return folder -> new Remote(SessionTargets.accessTo(applicationId, () -> cluster));
+  }
 
   /**
-   * In a YARN application of the engine's own, whose containers get this JVM's class path. The folder remembers it, so that an engine opened there after a crash finds its jobs still running. Closing the engine ends the application, unless a job is unfinished; it ends by itself after an hour without one.
+   * In a YARN application of the engine's own, whose containers get this JVM's class path. The
+   * folder remembers it, so that an engine opened there after a crash finds its jobs still running.
+   * Closing the engine ends the application, unless a job is unfinished; it ends by itself after an
+   * hour without one.
    */
-  public static Target application(int maxWorkers, int workerMemoryMb) { return application(maxWorkers, workerMemoryMb, Homes.clusterSettings()); }
+  public static Target application(int maxWorkers, int workerMemoryMb) {
+    return application(maxWorkers, workerMemoryMb, Homes.clusterSettings());
+  }
 
   /** Likewise with these settings. */
   public static Target application(int maxWorkers, int workerMemoryMb, Configuration cluster) {
-    if (maxWorkers < 1 || workerMemoryMb < 128) { throw new IllegalArgumentException("an application needs at least one worker of at least 128 MB"); }
+    if (maxWorkers < 1 || workerMemoryMb < 128) {
+      throw new IllegalArgumentException(
+          "an application needs at least one worker of at least 128 MB");
+    }
     return folder -> OwnApplication.open(folder, maxWorkers, workerMemoryMb, cluster);
   }
 }
