@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
@@ -23,6 +24,9 @@ import reactor.core.scheduler.Schedulers;
 /** What has been started, so that it is stopped in reverse, and each even if another fails. */
 public final class Services implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Services.class);
+
+  /** For work that comes after the end, so that nobody waits for it for ever. */
+  private static final RejectedExecutionHandler RUN_AT_ONCE = (late, executor) -> late.run();
 
   private final Deque<AutoCloseable> started = new ConcurrentLinkedDeque<>();
 
@@ -54,15 +58,12 @@ public final class Services implements AutoCloseable {
             TimeUnit.MINUTES,
             new LinkedBlockingQueue<>(),
             task -> daemon(name, task),
-            new ThreadPoolExecutor.DiscardPolicy());
+            RUN_AT_ONCE);
     executor.allowCoreThreadTimeOut(true);
     return stoppedOnClose(executor);
   }
 
-  /**
-   * As many threads as there is work for, which may block. What comes after the end runs at once,
-   * so that nobody waits for ever.
-   */
+  /** As many threads as there is work for, which may block. */
   public Scheduler elastic(String name) {
     return Schedulers.fromExecutor(
         stoppedOnClose(
@@ -73,7 +74,7 @@ public final class Services implements AutoCloseable {
                 TimeUnit.SECONDS,
                 new SynchronousQueue<>(),
                 task -> daemon(name, task),
-                (late, executor) -> late.run())),
+                RUN_AT_ONCE)),
         true);
   }
 
