@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The files of a journal's folder, by kind and number. */
 final class Listing {
   /** Reads files that a listing names. */
-  interface Reader<T extends @Nullable Object> {
+  interface Reader<T> {
     T read(Listing listing) throws IOException;
   }
 
@@ -47,7 +47,7 @@ final class Listing {
   }
 
   /** Begins again if the reader fails and files have gone meanwhile, as they do in a session. */
-  static <T extends @Nullable Object> T read(Folder folder, Reader<T> reader) throws IOException {
+  static <T> T read(Folder folder, Reader<T> reader) throws IOException {
     for (Listing listing = new Listing(folder); ; ) {
       try {
         return reader.read(listing);

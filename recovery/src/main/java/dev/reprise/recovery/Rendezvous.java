@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.security.SecureRandom;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -103,7 +104,7 @@ public final class Rendezvous {
    * @throws NoSuchFileException if the journal is gone
    */
   public static @Nullable Address find(Folder folder) throws IOException {
-    return Listing.<@Nullable Address>read(folder, listing -> newestIn(folder, listing));
+    return Listing.read(folder, listing -> Optional.ofNullable(newestIn(folder, listing))).orElse(null);
   }
 
   private static @Nullable Address newestIn(Folder folder, Listing listing) throws IOException {

@@ -47,7 +47,7 @@ public final class Child {
   }
 
   /** The process is a script, so the JVM that does its work is a descendant. */
-  void kill() {
+  public void kill() {
     List<ProcessHandle> descendants = process.descendants().toList();
     process.destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);

@@ -10,19 +10,19 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Starts processes and remembers them, so that none outlives the benchmark. */
-final class Children {
+public final class Children {
   private final Path logs;
   private final Duration limit;
   private final List<Child> started = new ArrayList<>();
   private boolean stopped;
 
-  Children(Path logs, Duration limit) {
+  public Children(Path logs, Duration limit) {
     this.logs = logs;
     this.limit = limit;
   }
 
   /** Starts a command that writes both its streams to the log of that name. */
-  Child start(String name, ProcessBuilder command) throws IOException {
+  public Child start(String name, ProcessBuilder command) throws IOException {
     return launch(
         name,
         command.redirectErrorStream(true).redirectOutput(Redirect.appendTo(log(name).toFile())));
@@ -36,7 +36,7 @@ final class Children {
   }
 
   /** Kills what still runs and refuses to start more: on Ctrl-C the main thread goes on. */
-  synchronized void stop() {
+  public synchronized void stop() {
     stopped = true;
     started.stream().filter(Child::isRunning).forEach(Child::kill);
   }

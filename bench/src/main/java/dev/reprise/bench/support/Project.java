@@ -13,6 +13,11 @@ public record Project(Path root) {
     return root.resolve("bin/reprise");
   }
 
+  /** The jars that the distribution takes from Hadoop, which include ZooKeeper's. */
+  public Path hadoopJars() {
+    return root.resolve("cli/target/reprise/hadoop");
+  }
+
   public Path clusterScript() {
     return root.resolve("bench/cluster/cluster");
   }

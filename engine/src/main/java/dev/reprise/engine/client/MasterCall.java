@@ -107,6 +107,9 @@ public final class MasterCall implements Closeable {
     }
     while (!replica.hasEnded()) {
       FromMaster message = receive();
+      if (message.hasReply()) {
+        throw new RefusedException(message.getReply().getRefusal());
+      }
       if (message.hasCaughtUp()) {
         if (mustExist && replica.lastEvent() == null) {
           throw new RefusedException("the session knows no job " + replica.jobId());

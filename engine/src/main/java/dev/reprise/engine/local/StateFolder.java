@@ -61,6 +61,9 @@ public record StateFolder(Path root) {
       throw new IOException("the state folder " + root + " is a file");
     }
     folder.make();
+    if (folder.exists("blobs") && hasJournal()) {
+      throw new IOException(root + " is a session's folder; go on with `reprise master --dir`");
+    }
     if (!folder.exists(LOCK) && !folder.list().isEmpty() && !hasJournal()) {
       throw new IOException(
           "the state folder " + root + " holds other files; name an empty or a new folder");

@@ -13,6 +13,7 @@ import dev.reprise.proto.Reply;
 import dev.reprise.proto.ToMaster;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.ssl.SslContext;
+import dev.reprise.recovery.TrimmedException;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ProtocolException;
@@ -190,7 +191,18 @@ final class MasterServer implements AutoCloseable {
                   request.getJob(),
                   request.getAfter(),
                   event -> FromMaster.newBuilder().setEvent(event).build(),
-                  Mono.just(FromMaster.newBuilder().setCaughtUp(true).build())));
+                  Mono.just(FromMaster.newBuilder().setCaughtUp(true).build()))
+              // Later on, it would only mean that this reader was slow, and should ask again.
+              .switchOnFirst(
+                  (first, all) ->
+                      first.getThrowable() instanceof TrimmedException
+                          ? Mono.just(noLongerKept(request.getJob()))
+                          : all));
+    }
+
+    private static FromMaster noLongerKept(String job) {
+      String reason = "the events of " + job + " are no longer kept, and its history file is gone";
+      return FromMaster.newBuilder().setReply(Reply.newBuilder().setRefusal(reason)).build();
     }
 
     void gone() {

@@ -28,7 +28,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Housekeeper {
   private static final Logger LOG = LoggerFactory.getLogger(Housekeeper.class);
-  private static final Duration UNUSED_BLOB_TIME = Duration.ofMinutes(1);
 
   private record Chores(List<String> unfinished, List<JobSpec> toRelease, List<JobSpec> toForget) {}
 
@@ -36,6 +35,7 @@ final class Housekeeper {
   private final SessionSetting setting;
   private final Dispatcher dispatcher;
   private final BlobStore blobs;
+  private final Duration unusedBlobTime;
   private final Workbench workbench;
   private final Executor epilogues;
   private final Set<String> releasing = ConcurrentHashMap.newKeySet();
@@ -46,12 +46,14 @@ final class Housekeeper {
       SessionSetting setting,
       Dispatcher dispatcher,
       BlobStore blobs,
+      Duration unusedBlobTime,
       Workbench workbench,
       Executor epilogues) {
     this.master = master;
     this.setting = setting;
     this.dispatcher = dispatcher;
     this.blobs = blobs;
+    this.unusedBlobTime = unusedBlobTime;
     this.workbench = workbench;
     this.epilogues = epilogues;
   }
@@ -72,11 +74,11 @@ final class Housekeeper {
         }
       }
       endIfDue(chores.unfinished());
-      List<String> unused = blobs.unusedFor(UNUSED_BLOB_TIME);
+      List<String> unused = blobs.unusedFor(unusedBlobTime);
       // A master that has been replaced without knowing it must delete nothing.
       if ((!unused.isEmpty() || !chores.toForget().isEmpty()) && master.isNewest()) {
         for (String blob : unused) {
-          blobs.deleteIfUnusedFor(blob, UNUSED_BLOB_TIME);
+          blobs.deleteIfUnusedFor(blob, unusedBlobTime);
         }
         for (JobSpec job : chores.toForget()) {
           forget(job);

@@ -37,8 +37,13 @@ public final class Session implements AutoCloseable {
    *
    * @param blobs as durable as the journal
    * @param scratch a local folder that the session may wipe
+   * @param unusedBlobTime how long a blob that no job holds is kept, for the next that names it
    */
-  public record Storage(Folder blobs, Path scratch) {}
+  public record Storage(Folder blobs, Path scratch, Duration unusedBlobTime) {
+    public Storage(Folder blobs, Path scratch) {
+      this(blobs, scratch, Duration.ofMinutes(1));
+    }
+  }
 
   private final Services services;
   private final SessionSetting setting;
@@ -73,6 +78,7 @@ public final class Session implements AutoCloseable {
             setting,
             dispatcher,
             blobs,
+            storage.unusedBlobTime(),
             workbench,
             services.threads("epilogue", EPILOGUE_THREADS));
     keeper = services.thread("housekeeper");

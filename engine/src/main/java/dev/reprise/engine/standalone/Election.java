@@ -2,8 +2,7 @@ package dev.reprise.engine.standalone;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.reprise.engine.blob.Blobs;
-import java.io.ByteArrayInputStream;
+import dev.reprise.engine.wire.Secrets;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -153,9 +152,8 @@ final class Election implements Closeable {
   }
 
   /** ZooKeeper learns nothing that would let it into the session. */
-  private static String derive(String purpose, byte[] secret) throws IOException {
-    byte[] text = ("zookeeper " + purpose + " " + HexFormat.of().formatHex(secret)).getBytes(UTF_8);
-    return Blobs.hashOf(() -> new ByteArrayInputStream(text)).substring(0, 32);
+  private static String derive(String purpose, byte[] secret) {
+    return HexFormat.of().formatHex(Secrets.derive(secret, "zookeeper " + purpose), 0, 16);
   }
 
   @Override

@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 
 /** Does nothing but report as many counters as a map has, and fail if its job's payload says so. */
 public final class CountingRunner implements TaskRunner {
-  static final String NAME = "counting";
+  public static final String NAME = "counting";
   static final int COUNTERS = 30;
 
   @Override

@@ -58,27 +58,7 @@ class MasterIT {
 
   /** Closing this master leaves its workers running, as a crash does. */
   private Master startMaster() throws IOException {
-    LocalWorkers.Jvm jvm =
-        new LocalWorkers.Jvm(
-            List.of("-XX:+UseSerialGC"),
-            Map.of("CLASSPATH", System.getProperty("java.class.path")),
-            Duration.ofMinutes(2));
-    LocalWorkers workers = services.add(new LocalWorkers(state, 2, (demand, home) -> jvm));
-    ResourceProvider outliving =
-        new ResourceProvider() {
-          @Override
-          public void start(Context context) throws IOException {
-            workers.start(context);
-          }
-
-          @Override
-          public void update(List<String> released, List<Backlog.Demand> demand) {
-            workers.update(released, demand);
-          }
-
-          @Override
-          public void close() {}
-        };
+    ResourceProvider outliving = new OutlivingWorkers(state, 2, services);
     Master.Site site =
         new Master.Site(
             state.journal(),
