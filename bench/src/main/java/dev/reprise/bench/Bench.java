@@ -3,6 +3,7 @@ package dev.reprise.bench;
 import dev.reprise.bench.failover.FailoverCommand;
 import dev.reprise.bench.jobs.JobsCommand;
 import dev.reprise.bench.recovery.RecoveryCommand;
+import dev.reprise.bench.session.SessionCommand;
 import dev.reprise.bench.speculation.SpeculationCommand;
 import dev.reprise.bench.support.BenchFailure;
 import picocli.CommandLine;
@@ -17,6 +18,7 @@ public final class Bench {
         new CommandLine(new JobsCommand())
             .addSubcommand(new FailoverCommand())
             .addSubcommand(new RecoveryCommand())
+            .addSubcommand(new SessionCommand())
             .addSubcommand(new SpeculationCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler(Bench::report)

@@ -1,10 +1,17 @@
 package dev.reprise.bench.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.reprise.bench.support.BenchFailure;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** A process that the benchmark started, with a log and a time limit. */
 public final class Child {
@@ -31,6 +38,30 @@ public final class Child {
       throw failure("failed with exit status " + process.exitValue());
     }
     return elapsed();
+  }
+
+  /** Sends a line to a process that was started to converse, and returns the line it answers. */
+  public String ask(String request) throws InterruptedException {
+    FutureTask<String> answer =
+        new FutureTask<>(
+            () -> {
+              process.outputWriter(UTF_8).append(request).append('\n').flush();
+              return Objects.requireNonNull(process.inputReader(UTF_8).readLine());
+            });
+    // On a thread, since a read from a pipe has no time limit.
+    new Thread(answer, "ask-" + name).start();
+    try {
+      return answer.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      kill();
+      throw failure("did not answer '" + request + "'");
+    }
+  }
+
+  /** Closes the process's input, and waits for it to succeed. */
+  public void hangUp() throws IOException, InterruptedException {
+    process.getOutputStream().close();
+    await();
   }
 
   public boolean isRunning() {

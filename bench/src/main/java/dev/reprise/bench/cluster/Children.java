@@ -28,6 +28,11 @@ public final class Children {
         command.redirectErrorStream(true).redirectOutput(Redirect.appendTo(log(name).toFile())));
   }
 
+  /** Starts a command that takes requests through {@link Child#ask}. */
+  public Child converse(String name, ProcessBuilder command) throws IOException {
+    return launch(name, command.redirectError(log(name).toFile()));
+  }
+
   /** Runs a command and returns its standard output. */
   String outputOf(String name, ProcessBuilder command) throws IOException, InterruptedException {
     Path output = logs.resolve(name + ".out");

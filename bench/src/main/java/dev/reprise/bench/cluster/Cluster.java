@@ -2,6 +2,7 @@ package dev.reprise.bench.cluster;
 
 import dev.reprise.bench.support.Await;
 import dev.reprise.bench.support.BenchFailure;
+import dev.reprise.bench.support.PeerPrograms;
 import dev.reprise.bench.support.Progress;
 import dev.reprise.bench.support.Project;
 import java.io.IOException;
@@ -60,6 +61,61 @@ public final class Cluster implements AutoCloseable {
   /** Starts the job's client, and its clock, as soon as the job has the cluster to itself. */
   public Child submit(String name, Engine engine, Job job)
       throws IOException, InterruptedException {
+    ProcessBuilder command = client(engine, job);
+    awaitIdle();
+    return children.start(name, command);
+  }
+
+  /** Starts the job's client at once, beside the session that is to run the job. */
+  public Child submitToSession(String name, Engine engine, Job job)
+      throws IOException, InterruptedException {
+    return children.start(name, client(engine, job));
+  }
+
+  /** Starts a client that stays, and takes requests through {@link Child#ask}. */
+  public Child converse(String name, Engine engine, Job job)
+      throws IOException, InterruptedException {
+    return children.converse(name, client(engine, job));
+  }
+
+  /** Runs {@code reprise} against this cluster, and returns what it prints. */
+  public String reprise(String... arguments) throws IOException, InterruptedException {
+    ProcessBuilder command = script.command(arguments);
+    command.command().set(0, project.repriseScript().toString());
+    command.environment().remove("REPRISE_OPTS");
+    command
+        .environment()
+        .put("HADOOP_CONF_DIR", children.outputOf("conf-dir", script.command("conf-dir")));
+    return children.outputOf("reprise", command);
+  }
+
+  /** Compiles one of the peers' programs against Tez, and returns the folder of its classes. */
+  public Path compileForTez(String program) throws IOException, InterruptedException {
+    String classPath = children.outputOf("tez-classpath", script.command("tez-classpath"));
+    Path classes = settings.scratch().resolve(program);
+    children.start("javac", PeerPrograms.compiler(project, program, classPath, classes)).await();
+    return classes;
+  }
+
+  /** Sends {@code kill -9} to the container's processes, and to no other. */
+  public void killContainer(String id) throws IOException, InterruptedException {
+    children.start("kill-container", script.command("kill-container", id)).await();
+  }
+
+  public void awaitIdle() throws IOException, InterruptedException {
+    if (!Await.until(this::isIdle, IDLE_LIMIT)) {
+      throw new BenchFailure(
+          "the cluster is still busy, or has lost a node; see "
+              + settings.hadoopFolder().resolve("logs"));
+    }
+  }
+
+  @Override
+  public void close() {
+    daemons.stop();
+  }
+
+  private ProcessBuilder client(Engine engine, Job job) throws IOException, InterruptedException {
     ProcessBuilder command = script.command(engine == Engine.TEZ ? "tez" : "hadoop");
     command.command().addAll(job.arguments());
     List<String> classPath = new ArrayList<>(job.classPath().stream().map(Path::toString).toList());
@@ -68,18 +124,7 @@ public final class Cluster implements AutoCloseable {
       command.environment().put("HADOOP_CLIENT_OPTS", "-Dcluster.framework=reprise");
     }
     command.environment().put("HADOOP_CLASSPATH", String.join(":", classPath));
-    awaitIdle();
-    return children.start(name, command);
-  }
-
-  /** Sends {@code kill -9} to the container's processes, and to no other. */
-  public void killContainer(String id) throws IOException, InterruptedException {
-    children.start("kill-container", script.command("kill-container", id)).await();
-  }
-
-  @Override
-  public void close() {
-    daemons.stop();
+    return command;
   }
 
   private String repriseClassPath() throws IOException, InterruptedException {
@@ -89,14 +134,6 @@ public final class Cluster implements AutoCloseable {
       repriseClassPath = children.outputOf("reprise-classpath", command);
     }
     return repriseClassPath;
-  }
-
-  private void awaitIdle() throws IOException, InterruptedException {
-    if (!Await.until(this::isIdle, IDLE_LIMIT)) {
-      throw new BenchFailure(
-          "the cluster is still busy, or has lost a node; see "
-              + settings.hadoopFolder().resolve("logs"));
-    }
   }
 
   /** The ResourceManager counts a container as free before its process has gone. */

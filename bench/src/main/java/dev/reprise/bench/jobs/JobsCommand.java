@@ -1,6 +1,7 @@
 package dev.reprise.bench.jobs;
 
 import dev.reprise.bench.cluster.Cluster;
+import dev.reprise.bench.cluster.ClusterOptions;
 import dev.reprise.bench.cluster.ClusterSettings;
 import dev.reprise.bench.cluster.Engine;
 import dev.reprise.bench.report.Machine;
@@ -9,11 +10,10 @@ import dev.reprise.bench.support.Project;
 import dev.reprise.bench.workload.Workload;
 import dev.reprise.bench.workload.Workloads;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -26,8 +26,6 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     description = "Times the same MapReduce jobs on Reprise and its peers, on a one-host Hadoop.")
 public final class JobsCommand implements Callable<Integer> {
-  private static final int LAST_PORT = 65_535;
-
   private final Project project = Project.current();
 
   @SuppressWarnings("NullAway.Init") // Picocli sets it.
@@ -53,34 +51,12 @@ public final class JobsCommand implements Callable<Integer> {
   int runs = 3;
 
   @Option(
-      names = "--nodes",
-      paramLabel = "N",
-      description = "NodeManagers (default: ${DEFAULT-VALUE}).")
-  int nodes = 1;
-
-  @Option(
       names = "--scale",
       paramLabel = "FACTOR",
       description = "Multiplies many's maps, wordcount's files and the tera rows (default: 1).")
   double scale = 1;
 
-  @Option(
-      names = "--timeout",
-      paramLabel = "MINUTES",
-      description = "The longest that one job may take (default: ${DEFAULT-VALUE}).")
-  int timeoutMinutes = 60;
-
-  @Option(
-      names = "--port",
-      paramLabel = "PORT",
-      description = "The first of the cluster's ten ports (default: ${DEFAULT-VALUE}).")
-  int port = 19_100;
-
-  @Option(
-      names = "--dir",
-      paramLabel = "FOLDER",
-      description = "For state and logs, which each call replaces (default: bench/target/work).")
-  Path folder = project.defaultWorkFolder();
+  @Mixin ClusterOptions clusterOptions = new ClusterOptions();
 
   @Option(
       names = {"-h", "--help"},
@@ -90,22 +66,10 @@ public final class JobsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws InterruptedException {
-    Path absoluteFolder = folder.toAbsolutePath().normalize();
     require(runs >= 1, "--runs must be at least 1");
-    require(nodes >= 1, "--nodes must be at least 1");
     require(scale > 0 && Double.isFinite(scale), "--scale must be a number above 0");
-    require(timeoutMinutes >= 1, "--timeout must be at least 1");
-    require(
-        port >= 1 && port <= LAST_PORT + 1 - ClusterSettings.PORTS,
-        "--port must be the first of ten ports");
-    // The path goes unquoted into Hadoop's XML, URIs, lists and launch scripts.
-    require(
-        absoluteFolder.toString().matches("[\\w./@+-]+"),
-        "Hadoop cannot run in "
-            + absoluteFolder
-            + "; pass a --dir without spaces or special characters");
     try {
-      compare(new ClusterSettings(absoluteFolder, nodes, port, Duration.ofMinutes(timeoutMinutes)));
+      compare(clusterOptions.settings());
     } catch (IOException e) {
       throw new BenchFailure(e.toString(), e);
     }
@@ -133,7 +97,7 @@ public final class JobsCommand implements Callable<Integer> {
         .formatted(
             Machine.describe(),
             cluster.resourceManager().hadoopVersion(),
-            nodes,
+            cluster.settings().nodes(),
             cluster.resourceManager().memoryMegabytes(),
             runs,
             scale == 1 ? "" : ", at scale " + scale);

@@ -7,7 +7,7 @@ import java.util.EnumMap;
 import java.util.Map;
 
 /** Requires every run of a workload, on any engine, to write what the first run wrote. */
-final class OutputCheck {
+public final class OutputCheck {
   private record Seen(OutputDigest digest, Path log) {
     String describe() {
       return "\n  " + log + ": " + digest.parts();
@@ -16,7 +16,7 @@ final class OutputCheck {
 
   private final Map<Workload, Seen> firstOutputs = new EnumMap<>(Workload.class);
 
-  void verify(Workload workload, OutputDigest digest, Path log) {
+  public void verify(Workload workload, OutputDigest digest, Path log) {
     if (digest.parts().isEmpty()) {
       throw new BenchFailure(workload + " wrote no part files; see " + log);
     }

@@ -14,8 +14,8 @@ import java.util.HexFormat;
 import java.util.List;
 
 /** The SHA-256 of each part file, in order. Names are left out: an engine may choose its own. */
-record OutputDigest(List<String> parts) {
-  static OutputDigest of(Path folder) throws IOException {
+public record OutputDigest(List<String> parts) {
+  public static OutputDigest of(Path folder) throws IOException {
     List<String> parts = new ArrayList<>();
     for (Path file : Folders.list(folder)) {
       if (file.getFileName().toString().startsWith("part-")) {

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Map;
 
 /** What has been measured: a row for each quantity, a column for each engine. */
-final class Results {
+public final class Results {
   /** A quantity. Only whole times have ratios: a difference or a count may well be zero. */
-  record Row(String title, int decimals, boolean hasRatios) {
+  public record Row(String title, int decimals, boolean hasRatios) {
     static Row time(String title) {
       return new Row(title, 1, true);
     }
@@ -32,7 +32,7 @@ final class Results {
   private final List<Engine> peers;
   private final Map<Row, Map<Engine, List<Double>>> rows = new LinkedHashMap<>();
 
-  Results(List<Engine> engines) {
+  public Results(List<Engine> engines) {
     this.engines = engines;
     peers =
         engines.contains(Engine.REPRISE)
@@ -40,13 +40,13 @@ final class Results {
             : List.of();
   }
 
-  void add(Row row, Engine engine, double value) {
+  public void add(Row row, Engine engine, double value) {
     rows.computeIfAbsent(row, absent -> new EnumMap<>(Engine.class))
         .computeIfAbsent(engine, absent -> new ArrayList<>())
         .add(value);
   }
 
-  String render() {
+  public String render() {
     List<String> header = new ArrayList<>(List.of("workload"));
     engines.forEach(engine -> header.add(engine.toString()));
     peers.forEach(peer -> header.add(peer + " / " + Engine.REPRISE));

@@ -22,6 +22,11 @@ public record Project(Path root) {
     return root.resolve("bench/cluster/cluster");
   }
 
+  /** Programs that are compiled only when a benchmark has fetched the peer that they drive. */
+  public Path peers() {
+    return root.resolve("bench/peers");
+  }
+
   public Path benchJar() {
     return root.resolve("bench/target/reprise-bench.jar");
   }

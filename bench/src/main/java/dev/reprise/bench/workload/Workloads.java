@@ -41,7 +41,7 @@ public final class Workloads {
   /** Puts the workload's input on HDFS, and returns the job that every engine is to run. */
   public Job prepare(Workload workload) throws IOException, InterruptedException {
     return switch (workload) {
-      case TINY -> example("wordcount", text("tiny", 1, TINY_BYTES), OUTPUT);
+      case TINY -> example("wordcount", tinyInput(), OUTPUT);
       case MANY -> manyEmptyMaps();
       case WORDCOUNT ->
           example(
@@ -51,6 +51,15 @@ public final class Workloads {
       case CRASH -> marking("MarkedSleepJob");
       case STRAGGLER -> marking("StragglerJob");
     };
+  }
+
+  /** Puts the input of {@code tiny} on HDFS, and returns its folder. */
+  public String tinyInput() throws IOException, InterruptedException {
+    return text("tiny", 1, TINY_BYTES);
+  }
+
+  public Path examplesJar() {
+    return examplesJar;
   }
 
   /** Where the maps of the crash and straggler workloads leave their marks. */
@@ -77,7 +86,8 @@ public final class Workloads {
     return example("teragen", Long.toString(scaled(TERA_ROWS)), output);
   }
 
-  private Job example(String... nameAndArguments) {
+  /** A program of Hadoop's examples jar, through {@code hadoop jar}. */
+  public Job example(String... nameAndArguments) {
     List<String> arguments = new ArrayList<>(List.of("jar", examplesJar.toString()));
     arguments.addAll(List.of(nameAndArguments));
     return new Job(arguments, List.of());

@@ -1,0 +1,154 @@
+package dev.reprise.bench.session;
+
+import dev.reprise.bench.cluster.Child;
+import dev.reprise.bench.cluster.Cluster;
+import dev.reprise.bench.cluster.Engine;
+import dev.reprise.bench.cluster.Job;
+import dev.reprise.bench.jobs.OutputCheck;
+import dev.reprise.bench.jobs.OutputDigest;
+import dev.reprise.bench.jobs.Results;
+import dev.reprise.bench.jobs.Results.Row;
+import dev.reprise.bench.support.PeerPrograms;
+import dev.reprise.bench.support.Progress;
+import dev.reprise.bench.support.Project;
+import dev.reprise.bench.workload.Workload;
+import dev.reprise.bench.workload.Workloads;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Times {@code tiny} on one engine after another, each alone on the cluster. */
+final class SessionComparison {
+  /**
+   * How many jobs to run.
+   *
+   * @param warmUps untimed, on each session
+   * @param sessionRuns timed, from a running client on each session
+   * @param slowRuns timed, of whatever starts a JVM for each job
+   */
+  record Counts(int warmUps, int sessionRuns, int slowRuns) {}
+
+  private static final Row RUNNING_CLIENT = new Row("tiny from a running client", 0, true);
+  private static final Row FRESH_CLIENT = new Row("tiny through hadoop jar", 0, true);
+
+  /** Lets a session tidy up after one job before the next one's clock starts. */
+  private static final long PAUSE_MILLIS = 100;
+
+  /** By name, since this process lacks the Hadoop classes that loading it would need. */
+  private static final String HADOOP_CLIENT =
+      SessionComparison.class.getPackageName() + ".WordCountClient";
+
+  private static final String TEZ_CLIENT = "TezWordCount";
+
+  private final Project project;
+  private final Cluster cluster;
+  private final Workloads workloads;
+  private final Counts counts;
+  private final String input;
+  private final Results results;
+  private final Map<String, Path> logsByOutput = new LinkedHashMap<>();
+
+  SessionComparison(Project project, Cluster cluster, Counts counts, Results results)
+      throws IOException, InterruptedException {
+    this.project = project;
+    this.cluster = cluster;
+    this.counts = counts;
+    this.results = results;
+    workloads = new Workloads(project, cluster, 1);
+    input = workloads.tinyInput();
+  }
+
+  void measureReprise() throws IOException, InterruptedException {
+    cluster.awaitIdle();
+    String session = cluster.reprise("session", "start");
+    String target = "reprise.target=" + session;
+    measureSession(Engine.REPRISE, hadoopClient(List.of(target)));
+    for (int run = 1; run <= counts.slowRuns(); run++) {
+      String name = "reprise-fresh-" + run;
+      Job job = workloads.example("wordcount", "-D" + target, input, output(name));
+      recordFresh(name, Engine.REPRISE, cluster.submitToSession(name, Engine.REPRISE, job));
+    }
+    cluster.reprise("session", "stop", session);
+  }
+
+  void measureTez(List<String> settings) throws IOException, InterruptedException {
+    Path classes = cluster.compileForTez(TEZ_CLIENT);
+    cluster.awaitIdle();
+    measureSession(Engine.TEZ, client(PeerPrograms.className(TEZ_CLIENT), classes, settings));
+  }
+
+  /** Only the client can get warm, and one job loads its classes. */
+  void measureStock() throws IOException, InterruptedException {
+    Child client = cluster.converse("stock-client", Engine.STOCK, hadoopClient(List.of()));
+    for (int run = 0; run <= counts.slowRuns(); run++) {
+      // The last job's master lingers, and the next would have to wait for it.
+      cluster.awaitIdle();
+      double millis = runJob(client, "stock-" + run);
+      Progress.say("stock-" + run + " took " + Math.round(millis) + " ms");
+      if (run > 0) {
+        results.add(RUNNING_CLIENT, Engine.STOCK, millis);
+      }
+    }
+    client.hangUp();
+    for (int run = 1; run <= counts.slowRuns(); run++) {
+      String name = "stock-fresh-" + run;
+      Job job = workloads.example("wordcount", input, output(name));
+      recordFresh(name, Engine.STOCK, cluster.submit(name, Engine.STOCK, job));
+    }
+  }
+
+  /** Requires that every job so far wrote the same, and returns how many there were. */
+  int checkOutputs() throws IOException, InterruptedException {
+    Path copy = cluster.settings().scratch().resolve("output");
+    cluster.fs("-get", Workloads.OUTPUT, copy.toString());
+    OutputCheck check = new OutputCheck();
+    for (Map.Entry<String, Path> job : logsByOutput.entrySet()) {
+      check.verify(Workload.TINY, OutputDigest.of(copy.resolve(job.getKey())), job.getValue());
+    }
+    return logsByOutput.size();
+  }
+
+  private void measureSession(Engine engine, Job program) throws IOException, InterruptedException {
+    Progress.say("warming up the session of " + engine);
+    Child client = cluster.converse(engine + "-client", engine, program);
+    for (int run = 1; run <= counts.warmUps(); run++) {
+      runJob(client, engine + "-warm-up-" + run);
+    }
+    Progress.say("timing the session of " + engine);
+    for (int run = 1; run <= counts.sessionRuns(); run++) {
+      Thread.sleep(PAUSE_MILLIS);
+      results.add(RUNNING_CLIENT, engine, runJob(client, engine + "-" + run));
+    }
+    client.hangUp();
+  }
+
+  private double runJob(Child client, String name) throws InterruptedException {
+    logsByOutput.put(name, client.log());
+    return Double.parseDouble(client.ask(output(name)));
+  }
+
+  private void recordFresh(String name, Engine engine, Child client) throws InterruptedException {
+    long millis = client.await().toMillis();
+    Progress.say(name + " took " + millis + " ms");
+    results.add(FRESH_CLIENT, engine, (double) millis);
+    logsByOutput.put(name, client.log());
+  }
+
+  private Job hadoopClient(List<String> settings) {
+    return client(HADOOP_CLIENT, workloads.examplesJar(), settings);
+  }
+
+  private Job client(String program, Path library, List<String> settings) {
+    List<String> arguments = new ArrayList<>(List.of(program));
+    settings.forEach(setting -> arguments.add("-D" + setting));
+    arguments.add(input);
+    return new Job(arguments, List.of(project.benchJar(), library));
+  }
+
+  private static String output(String name) {
+    return Workloads.OUTPUT + "/" + name;
+  }
+}
