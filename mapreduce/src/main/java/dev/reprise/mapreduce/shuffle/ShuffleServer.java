@@ -139,7 +139,8 @@ public final class ShuffleServer implements AutoCloseable {
   private static Mono<Void> send(Part part, HttpServerResponse response) {
     IndexEntry entry = part.entry();
     return response
-        .sendByteArray(Mono.just(part.header()))
+        // Not a Mono, which reactor-netty takes for a whole body and drops after the headers.
+        .sendByteArray(Flux.just(part.header()))
         .then()
         .then(Mono.defer(() -> response.sendFile(entry.data(), entry.offset(), entry.storedLength()).then()));
   }

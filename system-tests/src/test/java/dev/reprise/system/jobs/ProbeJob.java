@@ -59,7 +59,9 @@ public final class ProbeJob extends Configured implements Tool {
               .getBytes(UTF_8));
     }
     Job job = Job.getInstance(getConf(), getConf().get(MRJobConfig.JOB_NAME, "probe"));
-    job.setJarByClass(ProbeJob.class);
+    if (job.getJar() == null) {
+      job.setJarByClass(ProbeJob.class);
+    }
     job.getConfiguration()
         .setIfUnset(MRJobConfig.INPUT_FORMAT_CLASS_ATTR, NLineInputFormat.class.getName());
     NLineInputFormat.addInputPath(job, input);
