@@ -11,8 +11,6 @@ import dev.reprise.engine.wire.Tls;
 import dev.reprise.mapreduce.session.MapReduceKind;
 import dev.reprise.recovery.HadoopFolder;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -28,18 +26,11 @@ import org.apache.hadoop.util.ShutdownHookManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(name = "master", description = "Runs a session's master without YARN, and prints its URL.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class MasterCommand implements Callable<Integer> {
-  private static final int MAX_PORT = 0xffff;
-
-  @Spec private CommandSpec spec;
-
   @Option(
       names = "--dir",
       required = true,
@@ -68,18 +59,6 @@ final class MasterCommand implements Callable<Integer> {
   private int linePort;
 
   @Option(
-      names = "--host",
-      paramLabel = "NAME",
-      description = "The name under which others reach it. Default: from --bind, or loopback.")
-  private @Nullable String host;
-
-  @Option(
-      names = "--bind",
-      paramLabel = "ADDRESS",
-      description = "The address that it listens on. Default: that of --host.")
-  private @Nullable String bindHost;
-
-  @Option(
       names = "--zookeeper",
       paramLabel = "CONNECT",
       description = "Servers through which the folder's masters elect a leader: host:2181,...")
@@ -92,12 +71,14 @@ final class MasterCommand implements Callable<Integer> {
       description = "How long ZooKeeper waits for a silent leader. Default: 10s.")
   private Duration zooKeeperTimeout = Duration.ofSeconds(10);
 
+  @Mixin private ListenOptions listen;
   @Mixin private SessionOptions options;
 
   @Override
   public Integer call() throws IOException {
     check();
-    Endpoint endpoint = endpoint();
+    Endpoint endpoint =
+        new Endpoint(listen.host(), listen.bindHost(), List.of(linePort), false, options.tls(), 0);
     Configuration conf = new Configuration();
     HadoopFolder.closeFilesPromptly(conf);
     SessionFolder session =
@@ -132,35 +113,13 @@ final class MasterCommand implements Callable<Integer> {
     options.check();
     options.refuseIf(folder.isBlank(), "--dir names no folder");
     options.refuseIf(
-        Math.min(port, linePort) < 0 || Math.max(port, linePort) > MAX_PORT,
-        "a port is a number from 0 to " + MAX_PORT);
+        Math.min(port, linePort) < 0 || Math.max(port, linePort) > ListenOptions.MAX_PORT,
+        "a port is a number from 0 to " + ListenOptions.MAX_PORT);
     options.refuseIf(port != 0 && port == linePort, "--port and --line-port must differ");
     options.refuseIf(zooKeeper != null && zooKeeper.isBlank(), "--zookeeper names no server");
     options.refuseIf(
         zooKeeperTimeout.toSeconds() < 1 || zooKeeperTimeout.toHours() > 0,
         "--zookeeper-timeout must be at least 1s and less than 1h");
-  }
-
-  private Endpoint endpoint() throws IOException {
-    String listening =
-        bindHost != null ? bindHost : host != null ? host : Endpoint.loopback().host();
-    InetAddress address = resolve(listening);
-    String name =
-        host != null
-            ? host
-            : address.isAnyLocalAddress()
-                ? InetAddress.getLocalHost().getCanonicalHostName()
-                : listening;
-    return new Endpoint(name, listening, List.of(linePort), false, options.tls(), 0);
-  }
-
-  private InetAddress resolve(String name) {
-    try {
-      return InetAddress.getByName(name);
-    } catch (UnknownHostException e) {
-      throw new ParameterException(
-          spec.commandLine(), "'" + name + "' is no known host or address");
-    }
   }
 
   /** With its scheme, since clients read a job's history folder under settings of their own. */

@@ -12,6 +12,7 @@ import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -80,10 +81,11 @@ final class WorkerCommand implements Callable<Integer> {
     NodeSetting setting =
         new NodeSetting(
             listen.host(), listen.bindHost(), port, options.tls(), slots, patience, (long) logMegabytes << 20);
-    try (NodeAgent agent = new NodeAgent(session, claimFolder(), setting, System.err::println)) {
+    Consumer<String> narrator = System.err::println;
+    try (NodeAgent agent = new NodeAgent(session, claimFolder(), setting, narrator)) {
       Runtime.getRuntime().addShutdownHook(new Thread(agent::close, "reprise-leave"));
       String reason = agent.run(store -> new MapReduceNode(new Configuration(), store));
-      System.err.println("The session has ended, because " + reason);
+      narrator.accept("The session has ended, because " + reason);
     }
     return 0;
   }

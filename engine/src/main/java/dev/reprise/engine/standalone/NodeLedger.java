@@ -275,7 +275,7 @@ final class NodeLedger {
     seat.underWay = false;
     if (!lives && !seat.ended) {
       seat.ended = true;
-      if (seat.starting && worker.getBlamesAttempts()) {
+      if (seat.starting && !seat.released && worker.getBlamesAttempts()) {
         node.failedStarts.put(seat.pool, beats);
       }
       master.exited(id, worker.getExitReason(), true, worker.getBlamesAttempts());

@@ -3,6 +3,7 @@ package dev.reprise.mapreduce.shuffle;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reprise.engine.standalone.NodeKind;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
@@ -139,8 +140,8 @@ public final class ShuffleServer implements AutoCloseable {
   private static Mono<Void> send(Part part, HttpServerResponse response) {
     IndexEntry entry = part.entry();
     return response
-        // Not a Mono, which reactor-netty takes for a whole body and drops after the headers.
-        .sendByteArray(Flux.just(part.header()))
+        // As the file is sent, since reactor-netty takes any other bytes for the whole body.
+        .sendUsing(part::header, (connection, bytes) -> Unpooled.wrappedBuffer(bytes), bytes -> {})
         .then()
         .then(Mono.defer(() -> response.sendFile(entry.data(), entry.offset(), entry.storedLength()).then()));
   }

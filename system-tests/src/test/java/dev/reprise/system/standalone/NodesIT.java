@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.system.Launched;
 import dev.reprise.system.jobs.Gates.Passage;
+import dev.reprise.system.jobs.yarn.TalkativeMapper;
 import dev.reprise.system.local.Folders;
+import java.net.HttpURLConnection;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -16,13 +20,13 @@ import org.junit.jupiter.api.Test;
 class NodesIT extends OnNodes {
   @Test
   void aNodeThatJoinsTakesWorkAndOutputOutlivesItsWorker() throws Exception {
-    master("--min-workers", 0, "--worker-idle", "500ms");
-    box.node("a", url, 1);
+    Launched master = master("--min-workers", 0, "--worker-idle", "500ms");
+    Launched a = box.startNode("a", url, 1);
     gates.hold("map-0");
     gates.hold("map-1");
-    Launched job = box.probe(url, "out", 2, 1, AFTER_ALL_MAPS);
+    Launched job = box.probe(url, "out", 2, 1, AFTER_ALL_MAPS, "-Dmapreduce.job.map.class=" + TalkativeMapper.class.getName());
     Passage first = box.awaitPassages(job, "map", 1).get(0);
-    box.node("b", url, 1);
+    Launched b = box.startNode("b", url, 1);
     List<Passage> maps = box.awaitPassages(job, "map", 2);
     assertThat(box.workersOf("b")).extracting(ProcessHandle::pid).containsExactly(maps.get(1).pid());
 
@@ -37,6 +41,24 @@ class NodesIT extends OnNodes {
     assertThat(gates.passages("reduce")).extracting(Passage::pid).containsExactly(maps.get(1).pid());
     awaitNothingOfJobs("a");
     awaitNothingOfJobs("b");
+    Object id = TaskAttemptID.forName(first.attempt()).getJobID();
+    assertThat(box.reprise.run(0, "logs", id, "map.0.0", "--file", "stdout", "--target", url).out())
+        .as("the log of a worker that is gone")
+        .contains(first.attempt());
+
+    shutDownSession();
+    assertThat(a.expectExit(0).lastErrorLine()).startsWith("The session has ended");
+    b.expectExit(0);
+    master.expectExit(0);
+    assertThat(box.workers()).isEmpty();
+  }
+
+  private void shutDownSession() throws Exception {
+    String token = box.reprise.run(0, "token", "--target", url).out().strip();
+    HttpURLConnection call = (HttpURLConnection) new URL(url + "/api/v1/shutdown").openConnection();
+    call.setRequestMethod("POST");
+    call.setRequestProperty("Authorization", "Bearer " + token);
+    assertThat(call.getResponseCode()).isEqualTo(202);
   }
 
   @Test
