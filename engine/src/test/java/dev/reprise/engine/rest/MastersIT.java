@@ -12,7 +12,10 @@ import dev.reprise.engine.Services;
 import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.wire.Tls;
 import dev.reprise.proto.Event;
+import dev.reprise.proto.Snapshot;
+import dev.reprise.proto.Ticked;
 import dev.reprise.recovery.JobStore;
+import dev.reprise.recovery.Journal;
 import dev.reprise.recovery.LocalFolder;
 import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
@@ -127,6 +130,23 @@ class MastersIT {
   }
 
   @Test
+  void aStreamFromADroppedPositionIsRefusedAsGone() throws Exception {
+    Served served = standby();
+    try (Journal journal = Journal.takeOver(served.journal(), "journal").journal()) {
+      for (int position = 1; position <= 3; position++) {
+        Event tick = Event.newBuilder().setPosition(position).setTicked(Ticked.getDefaultInstance()).build();
+        journal.append(List.of(tick), true);
+        journal.snapshot(Snapshot.newBuilder().setPosition(position).build(), true);
+      }
+    }
+
+    HttpResponse<String> answer = served.lead(10).get("/events?after=1");
+
+    assertThat(answer.statusCode()).isEqualTo(410);
+    assertThat(answer.body()).contains("the journal now begins after event 2");
+  }
+
+  @Test
   void aStandbyNamesTheLeaderAndAClientGoesThere() throws Exception {
     Served standby = standby();
     UrlAccess access = new UrlAccess(standby.url, null, standby.keys);
@@ -213,7 +233,7 @@ class MastersIT {
 
     assertThat(served.url).startsWith("https://");
     assertThat(served.client().overview().getEpoch())
-        .isEqualTo(Rendezvous.find(new LocalFolder(folder.resolve("state/journal"))).epoch());
+        .isEqualTo(Rendezvous.find(served.journal()).epoch());
     assertThatThrownBy(new UrlAccess(served.url, null, others)::find)
         .hasMessageContaining("SSLHandshakeException");
     assertThatThrownBy(new UrlAccess(served.url.replace("https", "http"), null, served.keys)::find)

@@ -104,6 +104,10 @@ final class Served implements AutoCloseable {
     return this;
   }
 
+  LocalFolder journal() {
+ return state.journal();
+}
+
   Path histories() {
     return folder.resolve("histories");
   }
