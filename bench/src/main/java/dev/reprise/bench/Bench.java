@@ -1,7 +1,9 @@
 package dev.reprise.bench;
 
+import dev.reprise.bench.failover.FailoverCommand;
 import dev.reprise.bench.jobs.JobsCommand;
 import dev.reprise.bench.recovery.RecoveryCommand;
+import dev.reprise.bench.session.SessionCommand;
 import dev.reprise.bench.speculation.SpeculationCommand;
 import dev.reprise.bench.support.BenchFailure;
 import picocli.CommandLine;
@@ -14,7 +16,9 @@ public final class Bench {
   public static void main(String[] args) {
     System.exit(
         new CommandLine(new JobsCommand())
+            .addSubcommand(new FailoverCommand())
             .addSubcommand(new RecoveryCommand())
+            .addSubcommand(new SessionCommand())
             .addSubcommand(new SpeculationCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler(Bench::report)

@@ -13,8 +13,18 @@ public record Project(Path root) {
     return root.resolve("bin/reprise");
   }
 
+  /** The jars that the distribution takes from Hadoop, which include ZooKeeper's. */
+  public Path hadoopJars() {
+    return root.resolve("cli/target/reprise/hadoop");
+  }
+
   public Path clusterScript() {
     return root.resolve("bench/cluster/cluster");
+  }
+
+  /** Programs that are compiled only when a benchmark has fetched the peer that they drive. */
+  public Path peers() {
+    return root.resolve("bench/peers");
   }
 
   public Path benchJar() {

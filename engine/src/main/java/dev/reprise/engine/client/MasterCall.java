@@ -107,7 +107,6 @@ public final class MasterCall implements Closeable {
       if (message.hasReply()) {
         throw new RefusedException(message.getReply().getRefusal());
       } else if (message.hasCaughtUp()) {
-
         replica.markCurrent();
       } else {
         replica.accept(message.getEvent());

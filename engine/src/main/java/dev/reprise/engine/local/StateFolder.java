@@ -42,7 +42,7 @@ public record StateFolder(Path root) {
 
   /** Only an embedded engine's folder has it. */
   public LocalFolder blobs() {
-    return new LocalFolder(root.resolve("blobs"));
+    return new LocalFolder(root.resolve("files"));
   }
 
   public Path logs() {
@@ -69,6 +69,9 @@ public record StateFolder(Path root) {
       throw new IOException("the state folder " + root + " is a file");
     }
     folder.make();
+    if (folder.exists("blobs") && hasJournal()) {
+      throw new IOException(root + " is a session's folder; go on with `reprise master --dir`");
+    }
     if (!folder.exists(LOCK)
         && !folder.exists(LOCK + "-within")
         && !folder.list().isEmpty()

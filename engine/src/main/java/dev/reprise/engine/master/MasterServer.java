@@ -12,22 +12,26 @@ import dev.reprise.proto.FromMaster;
 import dev.reprise.proto.Ping;
 import dev.reprise.proto.Reply;
 import dev.reprise.proto.ToMaster;
+import dev.reprise.recovery.TrimmedException;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
 import io.netty.handler.ssl.SslContext;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ProtocolException;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.netty.ChannelBindException;
 import reactor.netty.Connection;
 import reactor.netty.DisposableServer;
-import reactor.netty.resources.LoopResources;
 import reactor.netty.tcp.TcpServer;
 
 /**
@@ -42,7 +46,10 @@ final class MasterServer implements AutoCloseable {
       Desk desk,
       Desk nodes) {}
 
-  private final LoopResources threads = LoopResources.create("reprise-master-io", 1, true);
+  // Not reactor-netty's own, whose end starts a thread that stays.
+  private final EventLoopGroup threads =
+      new MultiThreadIoEventLoopGroup(
+          1, new DefaultThreadFactory("reprise-master-io", true), NioIoHandler.newFactory());
 
   private final Set<Line<ToMaster>> lines = ConcurrentHashMap.newKeySet();
   private final Endpoint endpoint;
@@ -55,7 +62,7 @@ final class MasterServer implements AutoCloseable {
         bind(
             secured(TcpServer.create(), endpoint.tls())
                 .host(endpoint.bindHost())
-                .runOn(threads, false)
+                .runOn(isNative -> threads, false)
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .handle(
                     (in, out) ->
@@ -193,13 +200,21 @@ final class MasterServer implements AutoCloseable {
                   Mono.just(FromMaster.newBuilder().setCaughtUp(true).build()))
               .onErrorResume(
                   RefusedException.class,
-                  refusal ->
-                      Mono.just(
-                          FromMaster.newBuilder()
-                              .setReply(
-                                  Reply.newBuilder()
-                                      .setRefusal(String.valueOf(refusal.getMessage())))
-                              .build())));
+                  refusal -> Mono.just(refusalOf(String.valueOf(refusal.getMessage()))))
+              // Later on, it would only mean that this reader was slow, and should ask again.
+              .switchOnFirst(
+                  (first, all) ->
+                      first.getThrowable() instanceof TrimmedException
+                          ? Mono.just(
+                              refusalOf(
+                                  "the events of "
+                                      + request.getJob()
+                                      + " are no longer kept, and its history file is gone"))
+                          : all));
+    }
+
+    private static FromMaster refusalOf(String reason) {
+      return FromMaster.newBuilder().setReply(Reply.newBuilder().setRefusal(reason)).build();
     }
 
     void gone() {
@@ -219,6 +234,6 @@ final class MasterServer implements AutoCloseable {
   public void close() {
     server.disposeNow();
     lines.forEach(Line::hangUp);
-    threads.disposeLater(Duration.ZERO, Duration.ofSeconds(5)).block();
+    threads.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
   }
 }

@@ -4,13 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.ByteString;
-import dev.reprise.decide.Backlog;
 import dev.reprise.decide.Policy;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.client.JobReplica;
 import dev.reprise.engine.client.MasterCall;
-import dev.reprise.engine.local.LocalWorkers;
 import dev.reprise.engine.local.StateFolder;
 import dev.reprise.proto.AttemptCounts;
 import dev.reprise.proto.Event;
@@ -26,9 +24,7 @@ import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -58,27 +54,7 @@ class MasterIT {
 
   /** Closing this master leaves its workers running, as a crash does. */
   private Master startMaster() throws IOException {
-    LocalWorkers.Jvm jvm =
-        new LocalWorkers.Jvm(
-            List.of("-XX:+UseSerialGC"),
-            Map.of("CLASSPATH", System.getProperty("java.class.path")),
-            Duration.ofMinutes(2));
-    LocalWorkers workers = services.add(new LocalWorkers(state, 2, (demand, home) -> jvm));
-    ResourceProvider outliving =
-        new ResourceProvider() {
-          @Override
-          public void start(Context context) throws IOException {
-            workers.start(context);
-          }
-
-          @Override
-          public void update(List<String> released, List<Backlog.Demand> demand) {
-            workers.update(released, demand);
-          }
-
-          @Override
-          public void close() {}
-        };
+    ResourceProvider outliving = new OutlivingWorkers(state, 2, services);
     Master.Site site =
         new Master.Site(
             state.journal(),

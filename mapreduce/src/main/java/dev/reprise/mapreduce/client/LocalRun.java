@@ -87,6 +87,11 @@ public final class LocalRun {
 
   private LocalRun(StateFolder state, boolean isTemporary, boolean resumes, Configuration conf)
       throws IOException {
+    if (state.blobs().exists("")) {
+      throw new IOException(
+          state.root()
+              + " is no MapReduce run's; its jobs go on when the program or command that made it is given it again");
+    }
     this.state = state;
     this.isTemporary = isTemporary;
     Policy policy = Patience.policy(conf);
