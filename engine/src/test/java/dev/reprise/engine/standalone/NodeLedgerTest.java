@@ -33,7 +33,7 @@ class NodeLedgerTest {
   private final NodeLedger ledger =
       new NodeLedger(
           new ResourceProvider.Context(
-              new Rendezvous.Address(2, "master", 1), List.of(), news::add),
+              new Rendezvous.Address(2, "master", 1), List.of(), news::add, null),
           false);
 
   /** One line of a node, and all the orders that have come on it. */
