@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.util.SysInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
@@ -61,6 +62,11 @@ final class Allocator {
 
   void update(List<String> released, List<Backlog.Demand> demand) {
     released.forEach(this::release);
+    // A session outlives a refusal's cause.
+    refusalsByPool
+        .keySet()
+        .removeIf(
+            pool -> demand.stream().noneMatch(wanted -> wanted.pool().getName().equals(pool)));
     containers.want(demand.stream().filter(this::canBeMet).toList());
   }
 
@@ -74,9 +80,12 @@ final class Allocator {
     return containers.updateRequests();
   }
 
-  /** YARN does not say whose label it refuses, and another master would fare no better. */
+  /** Another master would fare no better. */
   void refuseLabelled(YarnException refusal) throws YarnException {
-    List<PoolSpec> pools = containers.withdrawLabelled();
+    List<PoolSpec> pools = containers.withdrawLabelled(label -> names(refusal, label));
+    if (pools.isEmpty()) {
+      pools = containers.withdrawLabelled(label -> true);
+    }
     if (pools.isEmpty()) {
       throw refusal;
     }
@@ -91,6 +100,13 @@ final class Allocator {
       refusalsByPool.put(pool.getName(), reason);
       master.refuse(pool.getName(), reason);
     }
+  }
+
+  /** YARN does not always say which label it refuses. */
+  private static boolean names(YarnException refusal, String label) {
+    return Pattern.compile("(request|label|expression) ?= ?" + Pattern.quote(label) + "(\\.|\\s|$)")
+        .matcher(String.valueOf(refusal.getMessage()))
+        .find();
   }
 
   private boolean canBeMet(Backlog.Demand demand) {

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.Container;
@@ -158,13 +159,15 @@ final class ContainerLedger {
         .allocationRequestId(requestId(pool));
   }
 
-  /** Takes back all requests that name a node label, and returns their pools. */
-  List<PoolSpec> withdrawLabelled() {
+  /** Takes back all requests that name such a node label, and returns their pools. */
+  List<PoolSpec> withdrawLabelled(Predicate<String> isRefused) {
     List<PoolSpec> pools = new ArrayList<>();
     for (Account account : accounts.values()) {
       PoolSpec pool =
           account.demand == null ? PoolSpec.getDefaultInstance() : account.demand.pool();
-      if (pool.hasNodeLabel() && !account.requests.isEmpty()) {
+      if (pool.hasNodeLabel()
+          && isRefused.test(pool.getNodeLabel())
+          && !account.requests.isEmpty()) {
         account.requests.forEach(client::removeContainerRequest);
         account.requests.clear();
         account.demand = null;

@@ -1,5 +1,7 @@
 package dev.reprise.yarn;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.reprise.engine.worker.Identity;
 import dev.reprise.engine.worker.MasterLocator;
 import dev.reprise.engine.worker.WorkerProcess;
@@ -104,6 +106,7 @@ public final class YarnWorker {
     private final String staging;
     private boolean triedFirst;
     private @Nullable Folder journal;
+    private @Nullable UserGroupInformation user;
 
     Locator(Rendezvous.Address first, String staging) {
       this.first = first;
@@ -125,8 +128,7 @@ public final class YarnWorker {
         if (!UserGroupInformation.isInitialized()) {
           UserGroupInformation.setConfiguration(conf);
         }
-        UserGroupInformation user =
-            Keytab.logIn(conf, UserGroupInformation.getLoginUser().getCredentials());
+        user = Keytab.logIn(conf, UserGroupInformation.getLoginUser().getCredentials());
         try {
           // Under a user of its own, so that no task can close it.
           journal =
@@ -137,6 +139,8 @@ public final class YarnWorker {
           throw new InterruptedIOException();
         }
       }
+      // Hadoop does this by itself only for a JVM's login user.
+      requireNonNull(user).checkTGTAndReloginFromKeytab();
       return Rendezvous.find(journal);
     }
   }

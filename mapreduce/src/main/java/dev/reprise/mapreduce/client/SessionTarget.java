@@ -129,10 +129,23 @@ final class SessionTarget implements Target {
       if (job.replica().read(view -> view.job() == null)) {
         jobs.remove(id);
         // A job that the session has forgotten may have left its history on the cluster.
-        return SessionTargets.isOnYarn(name) ? cluster().find(id) : null;
+        Handle earlier = SessionTargets.isOnYarn(name) ? cluster().find(id) : null;
+        if (earlier == null) {
+          tellWhyUnknown(job.replica());
+        }
+        return earlier;
       }
     }
     return job;
+  }
+
+  /** Hadoop's client expects null for an unknown job, and would hide that the session is gone. */
+  private static void tellWhyUnknown(JobReplica replica) {
+    try {
+      replica.checkNotLost();
+    } catch (IOException e) {
+      LOG.warn(e.getMessage());
+    }
   }
 
   private synchronized Watched watch(JobID id, Consumer<String> listener) throws IOException {

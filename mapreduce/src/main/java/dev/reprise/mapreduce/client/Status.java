@@ -51,7 +51,7 @@ final class Status extends JobStatus {
         progress(job, Names.REDUCE),
         0,
         job.getState() == JobState.PENDING ? State.PREP : State.valueOf(job.getState().name()),
-        JobPriority.DEFAULT,
+        JobPriority.UNDEFINED_PRIORITY,
         user,
         job.getName(),
         session,

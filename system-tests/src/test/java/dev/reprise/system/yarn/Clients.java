@@ -52,6 +52,11 @@ final class Clients implements AutoCloseable {
     return hadoop(RunJar.class, List.of(jar, main.getName()), arguments);
   }
 
+  /** As {@code hadoop jar}. The program is the jar, and its main class unless the jar names it. */
+  Launched jar(List<Object> program, Object... arguments) throws IOException {
+    return hadoop(RunJar.class, program, arguments);
+  }
+
   /** As {@code mapred job}. */
   Launched mapredJob(Object... arguments) throws IOException {
     return hadoop(JobClient.class, List.of(), arguments);

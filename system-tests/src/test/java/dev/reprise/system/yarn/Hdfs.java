@@ -3,6 +3,7 @@ package dev.reprise.system.yarn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -16,6 +17,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hdfs.security.token.delegation.DelegationTokenSecretManager;
+import org.apache.hadoop.hdfs.server.namenode.NameNodeAdapter;
 
 /** Three DataNodes, each of which holds every block, and what tests ask of their files. */
 final class Hdfs implements AutoCloseable {
@@ -66,6 +69,10 @@ final class Hdfs implements AutoCloseable {
     }
   }
 
+  FileStatus status(String path) throws IOException {
+    return fs.getFileStatus(at(path));
+  }
+
   List<FileStatus> list(String folder) throws IOException {
     return List.of(fs.listStatus(at(folder)));
   }
@@ -90,6 +97,24 @@ final class Hdfs implements AutoCloseable {
       new String(read(folder + "/" + name), UTF_8).lines().forEach(lines::add);
     }
     return lines;
+  }
+
+  /** Of all files below the folder, to their true ends. */
+  long bytesIn(String folder) throws IOException {
+    long bytes = 0;
+    for (FileStatus file : list(folder)) {
+      String path = file.getPath().toUri().getPath();
+      try {
+        bytes += file.isDirectory() ? bytesIn(path) : read(path).length;
+      } catch (FileNotFoundException e) {
+        // It has been deleted since it was listed.
+      }
+    }
+    return bytes;
+  }
+
+  DelegationTokenSecretManager tokenIssuer() {
+    return NameNodeAdapter.getDtSecretManager(cluster.getNamesystem());
   }
 
   private static org.apache.hadoop.fs.Path at(String path) {

@@ -48,6 +48,10 @@ abstract class OnCluster {
   @AfterEach
   final void cleanUp() throws Exception {
     clients.close();
+    resetCluster();
+  }
+
+  void resetCluster() throws Exception {
     cluster.reset();
   }
 

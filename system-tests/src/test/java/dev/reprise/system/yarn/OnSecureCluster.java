@@ -26,7 +26,7 @@ abstract class OnSecureCluster {
   static final String COLLEAGUE = "colleague";
 
   static Cluster cluster;
-  private static Realm realm;
+  static Realm realm;
   private static Map<String, String> ownersShell;
   private static Map<String, String> colleaguesShell;
 

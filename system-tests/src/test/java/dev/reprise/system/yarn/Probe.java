@@ -52,11 +52,20 @@ final class Probe {
   }
 
   Probe submit(String... options) throws Exception {
+    return start(options).awaitSubmitted();
+  }
+
+  /** Returns at once, so that several clients can start together. */
+  Probe start(String... options) throws Exception {
     client =
         clients.job(
             ProbeJob.class,
             Stream.concat(Stream.of(options), Stream.of(gates.option(), maps, reduces, output))
                 .toArray());
+    return this;
+  }
+
+  Probe awaitSubmitted() throws IOException {
     application = Application.of(cluster, client);
     return this;
   }
@@ -107,6 +116,11 @@ final class Probe {
   void assertSucceeded() throws IOException, InterruptedException {
     assertRightOutput();
     application.assertEnded(FinalApplicationStatus.SUCCEEDED);
+  }
+
+  /** The attempts' processes, in the order of their tasks. */
+  List<Long> pids(String point) throws IOException {
+    return gates.passages(point).stream().map(Gates.Passage::pid).toList();
   }
 
   /** By the attempts' own word. */

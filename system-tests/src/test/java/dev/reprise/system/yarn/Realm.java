@@ -72,6 +72,18 @@ final class Realm implements AutoCloseable {
     return shellOf(user);
   }
 
+  /** Adds a principal that stands for the user, and returns the options that log in as it. */
+  List<String> keytabOptions(String user) throws Exception {
+    Path keytab = folder.resolve(user + ".keytab");
+    kdc.createPrincipal(keytab.toFile(), user + "/localhost");
+    return List.of("--principal=" + principal(user + "/localhost"), "--keytab=" + keytab);
+  }
+
+  /** Lets a JVM in a container find the KDC. */
+  String kdcOption() {
+    return optionFor(kdc.getKrb5conf().toPath());
+  }
+
   /** The variables of a shell whose user has no ticket. */
   Map<String, String> withoutTicket() {
     return shellOf("nobody");

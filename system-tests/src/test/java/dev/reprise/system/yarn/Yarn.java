@@ -132,6 +132,17 @@ final class Yarn implements AutoCloseable {
     return folders;
   }
 
+  /** What the nodes keep for the application, but for its logs. */
+  List<Path> localFolders(ApplicationId id) {
+    return nodes.stream()
+        .map(node -> node.getConfig().get(YarnConfiguration.NM_LOCAL_DIRS))
+        .map(
+            root ->
+                Path.of(root, "usercache", application(id).getUser(), "appcache", id.toString()))
+        .filter(Files::exists)
+        .toList();
+  }
+
   List<String> nodeNames() {
     return nodes.stream().map(Yarn::nameOf).toList();
   }

@@ -16,6 +16,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.LocalResource;
+import org.apache.hadoop.yarn.api.records.LocalResourceVisibility;
 
 /** What a session keeps on the cluster beside its journal. Only its owner can open it. */
 record SessionFolder(Staging staging) {
@@ -65,11 +66,20 @@ record SessionFolder(Staging staging) {
             .getBytes(UTF_8));
   }
 
+  /** A node keeps a user's jars for the next application, but must not keep a keytab. */
+  LocalResource describe(Path file) throws IOException {
+    LocalResource resource = RuntimeJars.describe(file, staging.conf());
+    if (staging.path().equals(file.getParent())) {
+      resource.setVisibility(LocalResourceVisibility.APPLICATION);
+    }
+    return resource;
+  }
+
   Map<String, LocalResource> readRuntime() throws IOException {
     Map<String, LocalResource> resources = new LinkedHashMap<>();
     for (String line : new String(read(RUNTIME), UTF_8).lines().toList()) {
       String[] linkAndPath = line.split("\t", 2);
-      resources.put(linkAndPath[0], RuntimeJars.describe(new Path(linkAndPath[1]), staging.conf()));
+      resources.put(linkAndPath[0], describe(new Path(linkAndPath[1])));
     }
     return resources;
   }

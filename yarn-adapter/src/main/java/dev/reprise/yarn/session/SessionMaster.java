@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reprise.engine.Services;
 import dev.reprise.engine.master.Endpoint;
+import dev.reprise.engine.rest.Http;
 import dev.reprise.engine.rest.RestServer;
 import dev.reprise.engine.session.Session;
 import dev.reprise.engine.wire.Tls;
@@ -25,13 +26,19 @@ import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.ipc.RemoteException;
+import org.apache.hadoop.security.token.SecretManager;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
@@ -78,23 +85,18 @@ public final class SessionMaster {
         new Registration(container.conf(), container.host(), () -> -1, page);
     String reason;
     try (Services services = new Services()) {
-      Endpoint endpoint = container.endpoint(List.of(0), loadKey());
-      RestServer rest =
-          services.add(
-              RestServer.bind(endpoint, 0, Rendezvous.readSecret(container.staging().journal())));
-      rest.allowReadsFrom(proxies());
-      page.complete(
-          (endpoint.tls() == null ? "http://" : "https://")
-              + container.host()
-              + ":"
-              + rest.port()
-              + "/");
-      container.checkJournal(registration);
-      reason = serve(endpoint.withWebPort(rest.port()), rest, registration, tokens, services);
-    } catch (FileNotFoundException | NoSuchFileException | HistoryException e) {
-      page.complete("");
-      MasterContainer.failForGood(registration, CANNOT_START, e);
-      return;
+      Future<String> end;
+      try {
+        end = start(registration, page, tokens, services);
+      } catch (IOException e) {
+        if (!isLasting(e)) {
+          throw e;
+        }
+        page.complete("");
+        MasterContainer.failForGood(registration, CANNOT_START, e);
+        return;
+      }
+      reason = Services.await(end);
     }
     LOG.info("The session ends, because {}", reason);
     // In this order: with the journal gone, another attempt would take the session for a new one.
@@ -103,13 +105,30 @@ public final class SessionMaster {
     container.staging().delete();
   }
 
-  private String serve(
-      Endpoint endpoint,
-      RestServer rest,
+  /** The next master would get the same files and the same tokens. */
+  private static boolean isLasting(IOException fault) {
+    IOException cause =
+        fault instanceof RemoteException remote ? remote.unwrapRemoteException() : fault;
+    return cause instanceof FileNotFoundException
+        || cause instanceof NoSuchFileException
+        || cause instanceof HistoryException
+        || cause instanceof SecretManager.InvalidToken;
+  }
+
+  /** The result yields why the session has ended. */
+  private Future<String> start(
       Registration registration,
+      CompletableFuture<String> page,
       SessionTokens tokens,
       Services services)
       throws IOException {
+    Endpoint endpoint = container.endpoint(List.of(0), loadKey());
+    RestServer rest =
+        services.add(
+            RestServer.bind(endpoint, 0, Rendezvous.readSecret(container.staging().journal())));
+    rest.allowReadsFrom(proxies());
+    page.complete(Http.urlOf(container.host(), rest.port(), endpoint.tls() != null) + "/");
+    container.checkJournal(registration);
     Configuration conf = container.conf();
     SessionFramework.Support support = framework.open(container, registration);
     Map<String, LocalResource> runtime = folder.readRuntime();
@@ -122,7 +141,7 @@ public final class SessionMaster {
     Session session =
         services.add(
             Session.start(
-                container.site(endpoint),
+                container.site(endpoint.withWebPort(rest.port())),
                 new Session.Storage(
                     container.staging().blobs(), Path.of("scratch").toAbsolutePath()),
                 Patience.policy(conf),
@@ -130,8 +149,19 @@ public final class SessionMaster {
                 yarn));
     rest.serve(
         session, services.add(new ContainerLogs(conf)), Path.of("finished").toAbsolutePath());
-    return Services.await(
-        Mono.firstWithSignal(Mono.fromFuture(session.ended()), yarn.<String>failure()).toFuture());
+    tokens.deadline().ifPresent(deadline -> shutDownAt(deadline, session, services));
+    return Mono.firstWithSignal(Mono.fromFuture(session.ended()), yarn.<String>failure())
+        .toFuture();
+  }
+
+  private static void shutDownAt(Instant deadline, Session session, Services services) {
+    var unused =
+        services
+            .thread("expiry")
+            .schedule(
+                () -> session.shutDown("its tokens are about to expire, and it has no keytab"),
+                Duration.between(Instant.now(), deadline).toMillis(),
+                TimeUnit.MILLISECONDS);
   }
 
   private @Nullable Tls loadKey() throws IOException {

@@ -26,6 +26,7 @@ import org.apache.hadoop.yarn.api.records.ContainerLaunchContext;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.api.records.Resource;
 import org.apache.hadoop.yarn.client.util.YarnClientUtils;
+import org.slf4j.LoggerFactory;
 
 /** Fills a new session's folder, and describes its application. */
 record SessionSubmission(SessionFramework framework, SessionRequest request, SessionFolder folder) {
@@ -51,7 +52,7 @@ record SessionSubmission(SessionFramework framework, SessionRequest request, Ses
     Map<String, Path> runtime = stage(jars, conf);
     Map<String, LocalResource> own = new LinkedHashMap<>();
     for (Map.Entry<String, Path> file : runtime.entrySet()) {
-      own.put(file.getKey(), RuntimeJars.describe(file.getValue(), conf));
+      own.put(file.getKey(), folder.describe(file.getValue()));
     }
     runtime.remove(RuntimeJars.ROCKSDB_LINK);
     folder.writeRuntime(runtime);
@@ -61,6 +62,13 @@ record SessionSubmission(SessionFramework framework, SessionRequest request, Ses
         SessionTokens.obtain(
             folder.staging(),
             UserGroupInformation.isSecurityEnabled() ? YarnClientUtils.getRmPrincipal(conf) : "");
+    if (request.login() == null) {
+      SessionTokens.lastUse(tokens)
+          .ifPresent(
+              end ->
+                  LoggerFactory.getLogger(SessionSubmission.class)
+                      .info("Without a keytab the session ends at {}, as its tokens expire", end));
+    }
     tokens.mergeAll(master.credentials());
     String options = "-Xmx" + request.masterMemoryMb() * 2 / 3 + "m " + master.jvmOptions();
     context.setAMContainerSpec(

@@ -4,6 +4,7 @@ import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.client.SessionAccess;
 import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.Rendezvous;
+import dev.reprise.yarn.Reachability;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import org.apache.hadoop.conf.Configuration;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class YarnSessionAccess implements SessionAccess {
   private final ApplicationId id;
   private final Configuration conf;
+  private Rendezvous.@Nullable Address last;
   private boolean hasLooked;
   private byte @Nullable [] secret;
 
@@ -37,12 +39,20 @@ final class YarnSessionAccess implements SessionAccess {
 
   @Override
   public synchronized Rendezvous.@Nullable Address find() throws IOException {
-    if (hasLooked) {
+    Rendezvous.Address found = lookUp();
+    // Whoever asks again has had no answer from the last address.
+    if (found == null || found.equals(last)) {
       checkAlive();
     }
-    hasLooked = true;
+    last = found;
+    return found;
+  }
+
+  private Rendezvous.@Nullable Address lookUp() throws IOException {
     try {
-      return Rendezvous.find(journal());
+      Rendezvous.Address found = Rendezvous.find(journal());
+      hasLooked = true;
+      return found;
     } catch (NoSuchFileException e) {
       checkAlive();
       throw new RefusedException(
@@ -51,6 +61,11 @@ final class YarnSessionAccess implements SessionAccess {
               + " has no journal in "
               + e.getFile()
               + "; it is ending, or was started with other settings");
+    } catch (IOException e) {
+      // An outage is waited through. What has never worked, as for want of a ticket, is none.
+      throw hasLooked
+          ? e
+          : new RefusedException("the folder of the session " + id + " cannot be read: " + e);
     }
   }
 
@@ -67,6 +82,9 @@ final class YarnSessionAccess implements SessionAccess {
   }
 
   private void checkAlive() throws IOException {
+    if (!hasLooked) {
+      Reachability.check(conf);
+    }
     try (YarnClient yarn = YarnClient.createYarnClient()) {
       yarn.init(conf);
       yarn.start();

@@ -11,6 +11,7 @@ import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -20,9 +21,14 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.service.Service;
+import org.apache.hadoop.util.ShutdownHookManager;
+import org.apache.hadoop.yarn.api.records.ApplicationAttemptId;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.YarnApplicationState;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
@@ -43,6 +49,7 @@ public final class YarnSessions implements Closeable {
 
   private static final Duration NOTABLE_WAIT = Duration.ofSeconds(10);
   private static final long POLL_MILLIS = 100;
+  private static final int MAX_FAILED_STARTS = 3;
 
   private final Configuration conf;
   private final YarnClient yarn = YarnClient.createYarnClient();
@@ -80,7 +87,7 @@ public final class YarnSessions implements Closeable {
         folder.staging().delete();
         throw e;
       }
-      awaitMaster(id, folder);
+      awaitMasterOrWithdraw(id, folder);
       return id;
     } catch (YarnException e) {
       throw new RefusedException(
@@ -89,14 +96,47 @@ public final class YarnSessions implements Closeable {
     }
   }
 
+  /** A session whose id nobody was told must not start later and hold its containers for ever. */
+  private void awaitMasterOrWithdraw(ApplicationId id, SessionFolder folder)
+      throws IOException, YarnException {
+    Runnable withdrawal = () -> withdraw(id, folder);
+    ShutdownHookManager.get().addShutdownHook(withdrawal, FileSystem.SHUTDOWN_HOOK_PRIORITY + 1);
+    try {
+      awaitMaster(id, folder);
+    } catch (IOException | YarnException | RuntimeException e) {
+      // An interrupted thread could not call YARN.
+      boolean wasInterrupted = Thread.interrupted();
+      withdrawal.run();
+      if (wasInterrupted) {
+        Thread.currentThread().interrupt();
+      }
+      throw e;
+    } finally {
+      if (!ShutdownHookManager.get().isShutdownInProgress()) {
+        ShutdownHookManager.get().removeShutdownHook(withdrawal);
+      }
+    }
+  }
+
+  private synchronized void withdraw(ApplicationId id, SessionFolder folder) {
+    try {
+      if (yarn.isInState(Service.STATE.STARTED)) {
+        yarn.killApplication(id, "its start was given up");
+        folder.staging().delete();
+      }
+    } catch (IOException | YarnException e) {
+      LOG.warn("Could not withdraw {}; use `reprise session stop`: {}", id, e.toString());
+    }
+  }
+
   private void awaitMaster(ApplicationId id, SessionFolder folder)
       throws IOException, YarnException {
     long notable = System.nanoTime() + NOTABLE_WAIT.toNanos();
-    for (boolean told = false; Rendezvous.find(folder.staging().journal()) == null; pause()) {
+    for (boolean told = false; ; pause()) {
       ApplicationReport report = yarn.getApplicationReport(id);
-      if (hasEnded(report)) {
-        folder.staging().delete();
-        throw new RefusedException(id + " ended before it took jobs: " + report.getDiagnostics());
+      checkStarting(report);
+      if (hasHadMaster(folder)) {
+        return;
       }
       if (!told && System.nanoTime() - notable > 0) {
         told = true;
@@ -106,6 +146,34 @@ public final class YarnSessions implements Closeable {
             report.getYarnApplicationState(),
             report.getDiagnostics());
       }
+    }
+  }
+
+  /** YARN would try for ever, if each master took long enough to fail. */
+  private void checkStarting(ApplicationReport report) throws IOException, YarnException {
+    ApplicationId id = report.getApplicationId();
+    if (hasEnded(report)) {
+      throw new RefusedException(id + " ended before it took jobs: " + report.getDiagnostics());
+    }
+    ApplicationAttemptId attempt = report.getCurrentApplicationAttemptId();
+    if (attempt != null && attempt.getAttemptId() > MAX_FAILED_STARTS) {
+      throw new RefusedException(
+          MAX_FAILED_STARTS
+              + " masters of "
+              + id
+              + " could not start: "
+              + yarn.getApplicationAttemptReport(
+                      ApplicationAttemptId.newInstance(id, MAX_FAILED_STARTS))
+                  .getDiagnostics()
+                  .strip());
+    }
+  }
+
+  private static boolean hasHadMaster(SessionFolder folder) throws IOException {
+    try {
+      return Rendezvous.find(folder.staging().journal()) != null;
+    } catch (NoSuchFileException e) {
+      return false;
     }
   }
 
@@ -127,6 +195,13 @@ public final class YarnSessions implements Closeable {
   public void stop(ApplicationId id, String reason) throws IOException {
     try (SessionClient client = new SessionClient(new YarnSessionAccess(id, conf))) {
       ApplicationReport report = YarnSessionAccess.ownSession(yarn, id);
+      SessionFolder folder = SessionFolder.of(id, conf);
+      if (report.getYarnApplicationState() != YarnApplicationState.RUNNING
+          && !hasHadMaster(folder)) {
+        // It waits in its queue, and has no job to abort.
+        yarn.killApplication(id, reason);
+        report = yarn.getApplicationReport(id);
+      }
       long deadline = System.nanoTime() + STOP_PATIENCE.toNanos();
       Future<?> told = CompletableFuture.completedFuture(null);
       for (; !hasEnded(report); report = yarn.getApplicationReport(id)) {
@@ -148,7 +223,7 @@ public final class YarnSessions implements Closeable {
         }
         pause();
       }
-      SessionFolder.of(id, conf).staging().delete();
+      folder.staging().delete();
     } catch (YarnException e) {
       throw new IOException(e);
     }
@@ -156,16 +231,19 @@ public final class YarnSessions implements Closeable {
 
   /**
    * A session that YARN has killed could not remove its own. One that failed keeps it, as evidence,
-   * while YARN remembers it.
+   * until it is stopped.
    */
   private void removeFoldersOfEnded() throws IOException, YarnException {
     Folder all = HadoopFolder.at(SessionFolder.all(conf), conf);
-    for (ApplicationReport report :
-        all.exists("")
-            ? yarn.getApplications(
-                Set.of(APPLICATION_TYPE), EnumSet.of(YarnApplicationState.KILLED))
-            : List.<ApplicationReport>of()) {
-      SessionFolder.of(report.getApplicationId(), conf).staging().delete();
+    Set<String> left = all.exists("") ? Set.copyOf(all.list()) : Set.of();
+    if (left.isEmpty()) {
+      return;
+    }
+    for (ApplicationReport report : yarn.getApplications(Set.of(APPLICATION_TYPE), ENDED)) {
+      if (left.contains(report.getApplicationId().toString())
+          && report.getFinalApplicationStatus() != FinalApplicationStatus.FAILED) {
+        SessionFolder.of(report.getApplicationId(), conf).staging().delete();
+      }
     }
   }
 
@@ -179,7 +257,7 @@ public final class YarnSessions implements Closeable {
   }
 
   @Override
-  public void close() throws IOException {
+  public synchronized void close() throws IOException {
     yarn.close();
   }
 }
