@@ -1,5 +1,7 @@
 package org.apache.hadoop.mapred;
 
+import dev.reprise.mapreduce.sort.KeyLayout;
+import dev.reprise.mapreduce.sort.PrefixSort;
 import java.io.IOException;
 import java.lang.ref.SoftReference;
 import java.lang.reflect.AccessibleObject;
@@ -8,7 +10,10 @@ import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.IntBuffer;
+import java.util.Optional;
+import org.apache.hadoop.io.RawComparator;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.QuickSort;
 import org.jspecify.annotations.NullMarked;
 
 /**
@@ -73,7 +78,7 @@ public final class RepriseSortBuffer<K, V> extends MapTask.MapOutputBuffer<K, V>
       kvend = kvindex;
       bufferRemaining =
           (int) (kvbuffer.length * conf.getFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.8f));
-      spillAt.setInt(this, bufferRemaining);
+      spillAt.setInt(this, bufferRemaining); sortByPrefixes(records);
     } catch (ReflectiveOperationException e) {
       throw new IOException("this Hadoop's sort buffer cannot be reused", e);
     } finally {
@@ -81,7 +86,35 @@ public final class RepriseSortBuffer<K, V> extends MapTask.MapOutputBuffer<K, V>
     }
   }
 
-  /** After a flush, the spill thread has ended and nothing else refers to the buffer. */
+  private void sortByPrefixes(IntBuffer metadata) throws ReflectiveOperationException {
+  Field sorter = hidden(MapTask.MapOutputBuffer.class.getDeclaredField("sorter"));
+  Optional<KeyLayout> layout = KeyLayout.of((RawComparator<?>) hidden(MapTask.MapOutputBuffer.class.getDeclaredField("comparator")).get(this));
+  if (layout.isPresent() && sorter.get(this).getClass() == QuickSort.class) { sorter.set(this, new PrefixSort(new Layout(metadata), layout.get())); }
+}
+
+/** Hadoop's record of each pair, in a ring. */
+private final class Layout implements PrefixSort.Records {
+  private final IntBuffer metadata;
+  private final int valueStart = offset("VALSTART");
+  private final int keyStart = offset("KEYSTART");
+  private final int partition = offset("PARTITION");
+
+  Layout(IntBuffer metadata) throws ReflectiveOperationException { this.metadata = metadata; }
+
+  private static int offset(String name) throws ReflectiveOperationException { return hidden(MapTask.MapOutputBuffer.class.getDeclaredField(name)).getInt(null); }
+
+  @Override public byte[] bytes() { return kvbuffer; }
+
+  @Override public int partition(int index) { return read(index, partition); }
+
+  @Override public int keyStart(int index) { return read(index, keyStart); }
+
+  @Override public int valueStart(int index) { return read(index, valueStart); }
+
+  private int read(int index, int offset) { int at = index * INTS_PER_RECORD; return metadata.get((at < metadata.capacity() ? at : at - metadata.capacity()) + offset); }
+}
+
+/** After a flush, the spill thread has ended and nothing else refers to the buffer. */
   @Override
   public void flush() throws IOException, ClassNotFoundException, InterruptedException {
     // Held softly, because Hadoop lets go of it to make room for the merge of its spills.
