@@ -9,8 +9,10 @@ import dev.reprise.engine.wire.Secrets;
 import dev.reprise.engine.worker.Dialler;
 import dev.reprise.engine.worker.WorkerFiles;
 import dev.reprise.proto.NodeReport;
+import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ServiceLoader;
 import java.util.concurrent.Callable;
@@ -87,7 +89,7 @@ public final class NodeAgent implements AutoCloseable {
                 setting.patience().toNanos(), isRestart ? Long.MAX_VALUE : FIRST_CONTACT.toNanos());
     for (boolean told = false; ; told = true) {
       try {
-        session.find();
+        warnIfOutOfReach(session.find());
         return;
       } catch (RefusedException e) {
         if (System.nanoTime() - deadline > 0) {
@@ -98,6 +100,14 @@ public final class NodeAgent implements AutoCloseable {
         }
         Thread.sleep(CONTACT_PAUSE_MILLIS);
       }
+    }
+  }
+
+  private void warnIfOutOfReach(Rendezvous.@Nullable Address master) throws IOException {
+    if (master != null
+        && InetAddress.getByName(setting.bindHost()).isLoopbackAddress()
+        && !InetAddress.getByName(master.host()).isLoopbackAddress()) {
+      narrator.accept("This node listens on loopback, so nodes on other machines cannot fetch its data.");
     }
   }
 
