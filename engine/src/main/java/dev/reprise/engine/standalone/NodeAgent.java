@@ -107,7 +107,8 @@ public final class NodeAgent implements AutoCloseable {
     if (master != null
         && InetAddress.getByName(setting.bindHost()).isLoopbackAddress()
         && !InetAddress.getByName(master.host()).isLoopbackAddress()) {
-      narrator.accept("This node listens on loopback, so nodes on other machines cannot fetch its data.");
+      narrator.accept(
+          "This node listens on loopback, so nodes on other machines cannot fetch its data.");
     }
   }
 

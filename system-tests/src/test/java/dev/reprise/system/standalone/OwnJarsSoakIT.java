@@ -22,7 +22,8 @@ class OwnJarsSoakIT extends OnNodes {
     static Footprint of(long pid) throws IOException {
       Path process = Path.of("/proc", Long.toString(pid));
       return new Footprint(
-          Folders.names(process.resolve("task")).size(), Folders.names(process.resolve("fd")).size());
+          Folders.names(process.resolve("task")).size(),
+          Folders.names(process.resolve("fd")).size());
     }
 
     /** Pools of threads and connections breathe; a leak would add one for each job. */
@@ -55,12 +56,15 @@ class OwnJarsSoakIT extends OnNodes {
     awaitJobs(jobs, JOBS);
     Footprint agentNow = Footprint.of(agent.pid());
     Footprint workerNow = largestWorker();
-    System.out.printf("agent: %s, then %s%nworker: %s, then %s%n", warmAgent, agentNow, warmWorker, workerNow);
+    System.out.printf(
+        "agent: %s, then %s%nworker: %s, then %s%n", warmAgent, agentNow, warmWorker, workerNow);
     agentNow.assertLevelWith(warmAgent);
     workerNow.assertLevelWith(warmWorker);
     gates.release("submit-" + JOBS);
 
-    assertThat(jobs.expectExit(0).out().lines()).hasSize(JOBS + 1).allMatch(line -> line.endsWith(" 0"));
+    assertThat(jobs.expectExit(0).out().lines())
+        .hasSize(JOBS + 1)
+        .allMatch(line -> line.endsWith(" 0"));
     assertThat(jobs.err()).doesNotContain("Failed map tasks", "Failed reduce tasks");
     for (int job = 0; job <= JOBS; job++) {
       box.assertProbeSucceeded("many/" + job, ManyProbes.MAPS);
@@ -82,7 +86,8 @@ class OwnJarsSoakIT extends OnNodes {
       Footprint one = Footprint.of(worker.pid());
       largest =
           new Footprint(
-              Math.max(largest.threads, one.threads), Math.max(largest.descriptors, one.descriptors));
+              Math.max(largest.threads, one.threads),
+              Math.max(largest.descriptors, one.descriptors));
     }
     return largest;
   }
