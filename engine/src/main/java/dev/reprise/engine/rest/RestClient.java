@@ -184,7 +184,10 @@ public final class RestClient {
           try (BufferedReader lines =
               new BufferedReader(new InputStreamReader(call.getInputStream(), UTF_8))) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-              lastHeard = System.nanoTime();
+              // Not for the opening id, which comes even where each stream then fails.
+              if (line.startsWith(DATA) || line.startsWith(":")) {
+                lastHeard = System.nanoTime();
+              }
               if (line.startsWith(DATA)) {
                 Event.Builder event = Event.newBuilder();
                 JsonFormat.parser()

@@ -37,12 +37,14 @@ final class Yarn implements AutoCloseable {
   record Container(ContainerId id, boolean isMaster, long pid, String node, long memoryMb) {}
 
   private final MiniYARNCluster cluster;
+  private final boolean servesLogs;
   private final List<NodeManager> nodes = new CopyOnWriteArrayList<>();
   private final List<Configuration> lost = new ArrayList<>();
 
   Yarn(Path folder, Configuration site) {
     System.setProperty("test.build.data", folder.toString());
-    cluster = new MiniYARNCluster("nodes", NODES, 1, 1, false);
+    servesLogs = !"kerberos".equals(site.get("hadoop.security.authentication"));
+    cluster = new MiniYARNCluster("nodes", NODES, 1, 1, servesLogs);
     Configuration conf = new YarnConfiguration();
     site.forEach(setting -> conf.set(setting.getKey(), setting.getValue()));
     cluster.init(conf);
@@ -160,7 +162,9 @@ final class Yarn implements AutoCloseable {
       NodeManager node = cluster.new CustomNodeManager();
       nodes.add(node);
       node.init(lost.remove(0));
-      node.disableWebServer();
+      if (!servesLogs) {
+        node.disableWebServer();
+      }
       node.start();
     }
     awaitNodes();
