@@ -63,6 +63,6 @@ record JobKeys(String job) {
   }
 
   private static ByteString row(ByteString table, ByteBuffer rest) {
-    return table.concat(ByteString.copyFrom(rest.array()));
+    return table.concat(ByteString.copyFrom(rest.flip()));
   }
 }

@@ -20,12 +20,15 @@ import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.netty.util.ReferenceCountUtil;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Says what is wrong with a request that is not HTTP, where reactor-netty sends a bare status. */
 final class MalformedRequests extends ChannelInboundHandlerAdapter {
   static final int MAX_LINE_BYTES = 4 << 10;
   static final int MAX_HEADER_BYTES = 64 << 10;
+
+  private static final Pattern HOST = Pattern.compile("(\\[[^\\]]*]|[^:]*)(:[0-9]{1,5})?");
 
   private boolean refused;
 
@@ -55,11 +58,17 @@ final class MalformedRequests extends ChannelInboundHandlerAdapter {
     if (fault != null) {
       return problem(400, "the request is not HTTP: " + fault.getMessage());
     }
+    return part instanceof HttpRequest request ? faultOfTarget(request) : null;
+  }
+
+  private static @Nullable Problem faultOfTarget(HttpRequest request) {
+    if (!HOST.matcher(request.headers().get(HttpHeaderNames.HOST, "")).matches()) {
+      return problem(400, "the header Host is malformed");
+    }
     try {
-      if (part instanceof HttpRequest request && new URI(request.uri()).getRawPath() == null) {
-        return problem(400, "the request has no path");
-      }
-      return null;
+      return new URI(request.uri()).getRawPath() == null
+          ? problem(400, "the request has no path")
+          : null;
     } catch (URISyntaxException e) {
       return problem(400, "the request's URI is malformed: " + e.getMessage());
     }

@@ -101,7 +101,7 @@ final class Router {
     return new ProblemException(
         401,
         call.header("Authorization") == null
-            ? "this needs the header 'Authorization: Bearer TOKEN'; `reprise token` prints TOKEN"
+            ? "this needs the header `Authorization: Bearer TOKEN`; `reprise token` prints it"
             : "the token is not this session's");
   }
 

@@ -422,6 +422,7 @@ class RoutesIT {
   @Test
   void whatIsTooLargeOrNotHttpIsRefusedWithoutWaitingForTheRest() throws Exception {
     assertRefused("hello there\r\n\r\n", 400, "not HTTP");
+    assertRefused("GET / HTTP/1.1\r\nHost: a:b\r\n\r\n", 400, "Host is malformed");
     assertRefused(head("GET", "/jobs/%zz") + "\r\n", 400, "URI is malformed");
     assertRefused(head("GET", "/" + "x".repeat(5_000)), 414, "request line may have 4096 bytes");
     assertRefused(head("GET", "/jobs") + "A: " + "x".repeat(66_000), 431, "headers may have");
