@@ -118,8 +118,10 @@ final class ElectedSession implements AutoCloseable {
         new ProcessBuilder(
             Stream.concat(Stream.of(project.repriseScript().toString()), Stream.of(arguments))
                 .toList());
-    command.environment().put("HOME", work.toString());
+    // The session's keys then go to the work folder, and with it.
+    command.environment().put("REPRISE_OPTS", "-Duser.home=.");
     command.environment().remove(SessionKeys.FILE_VARIABLE);
+    command.directory(work.toFile());
     return children.start(name, command);
   }
 
