@@ -21,29 +21,29 @@ import java.util.List;
 import java.util.Map;
 
 /** A folder in which a session's processes keep all their files. Closing it ends them. */
-final class Standalone implements AutoCloseable {
+public final class Standalone implements AutoCloseable {
   static final String JOINED = "has joined the master";
 
   final Path folder;
   final Path jar;
-  final Gates gates;
-  final RepriseCommand reprise;
+  public final Gates gates;
+  public final RepriseCommand reprise;
   private final List<Launched> started = new ArrayList<>();
 
-  Standalone(Path folder) throws IOException, URISyntaxException {
+  public Standalone(Path folder) throws IOException, URISyntaxException {
     this.folder = Files.createDirectories(folder).toRealPath();
     jar = JobJar.create(this.folder);
     gates = new Gates(this.folder.resolve("gates"));
     reprise = new RepriseCommand(this.folder, Map.of("HOME", this.folder.toString()));
   }
 
-  static int freePort() throws IOException {
+  public static int freePort() throws IOException {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     }
   }
 
-  Launched start(Object... arguments) throws IOException {
+  public Launched start(Object... arguments) throws IOException {
     return startUnder(List.of(), arguments);
   }
 
@@ -64,7 +64,7 @@ final class Standalone implements AutoCloseable {
   }
 
   /** Likewise, and waits until it has joined. */
-  Launched node(String name, String urls, int slots, Object... more) throws IOException {
+  public Launched node(String name, String urls, int slots, Object... more) throws IOException {
     return joined(startNode(name, urls, slots, more));
   }
 
@@ -74,7 +74,7 @@ final class Standalone implements AutoCloseable {
   }
 
   /** Starts {@link ProbeJob}, whose output goes to the subfolder of that name. */
-  Launched probe(String urls, String output, int maps, int reduces, String... options)
+  public Launched probe(String urls, String output, int maps, int reduces, String... options)
       throws IOException {
     List<Object> arguments =
         new ArrayList<>(
@@ -91,13 +91,13 @@ final class Standalone implements AutoCloseable {
   }
 
   /** Waits for so many arrivals at a gate, and fails at once if the command ends first. */
-  List<Passage> awaitPassages(Launched command, String point, int count) throws IOException {
+  public List<Passage> awaitPassages(Launched command, String point, int count) throws IOException {
     command.awaitWhileAlive(
         count + " at the gate " + point, () -> gates.passages(point).size() >= count);
     return gates.passages(point);
   }
 
-  void assertProbeSucceeded(String output, int maps) throws IOException {
+  public void assertProbeSucceeded(String output, int maps) throws IOException {
     assertThat(Folders.partLines(folder.resolve(output)))
         .containsExactlyInAnyOrderElementsOf(ProbeJob.expectedLines(maps));
     assertThat(Folders.names(folder.resolve(output)))
