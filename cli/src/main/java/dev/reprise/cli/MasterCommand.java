@@ -102,6 +102,9 @@ final class MasterCommand implements Callable<Integer> {
           zooKeeper == null
               ? master.runAlone(herald)
               : master.runElected(zooKeeper, zooKeeperTimeout, herald);
+      if (end.isPresent()) {
+        SessionKeys.ofUser().remove(master.url());
+      }
       System.err.println(
           end.map(reason -> "The session has ended, because " + reason)
               .orElse("Stopped. Unfinished jobs are left to the next master."));

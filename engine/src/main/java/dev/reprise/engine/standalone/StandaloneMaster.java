@@ -153,7 +153,8 @@ public final class StandaloneMaster {
     }
   }
 
-  private String url() {
+  /** Final once the herald has been told. */
+  public String url() {
     return Http.urlOf(setup.endpoint().host(), port, setup.endpoint().tls() != null);
   }
 

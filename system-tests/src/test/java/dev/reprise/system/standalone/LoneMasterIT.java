@@ -52,6 +52,7 @@ class LoneMasterIT extends OnNodes {
     assertThat(master.out().lines()).containsExactly(url);
     assertThat(master.lastErrorLine())
         .isEqualTo("The session has ended, because it has had no job for 1 s");
+    assertThat(box.folder.resolve(".reprise/sessions")).isEmptyDirectory();
   }
 
   @Test
