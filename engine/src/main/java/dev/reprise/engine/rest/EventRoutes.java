@@ -61,7 +61,9 @@ final class EventRoutes {
     Present present =
         Jobs.read(master, id, (state, job) -> new Present(state.position(), job.isArchived()));
     long after = positionIn(call, 0, present.position());
-    return stream(call, after, master.events(id, after), present.isArchived());
+    // The master repeats a job's last event, for which a browser would reconnect without end.
+    Flux<Event> later = master.events(id, after).filter(event -> event.getPosition() > after);
+    return stream(call, after, later, present.isArchived());
   }
 
   private static long positionIn(Call call, long fallback, long present) throws ProblemException {
