@@ -1,5 +1,6 @@
 package dev.reprise.bench;
 
+import dev.reprise.bench.engine.EngineCommand;
 import dev.reprise.bench.failover.FailoverCommand;
 import dev.reprise.bench.jobs.JobsCommand;
 import dev.reprise.bench.recovery.RecoveryCommand;
@@ -16,6 +17,7 @@ public final class Bench {
   public static void main(String[] args) {
     System.exit(
         new CommandLine(new JobsCommand())
+            .addSubcommand(new EngineCommand())
             .addSubcommand(new FailoverCommand())
             .addSubcommand(new RecoveryCommand())
             .addSubcommand(new SessionCommand())
