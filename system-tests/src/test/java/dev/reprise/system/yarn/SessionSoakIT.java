@@ -27,6 +27,9 @@ class SessionSoakIT extends OnCluster {
   /** Journal and store shrink at each snapshot, so their peaks over so many jobs are compared. */
   private static final int WINDOW = 100;
 
+  /** A worker keeps its sort buffer if it last ran a map, which is a matter of chance. */
+  private static final String SMALL_BUFFER = "-Dmapreduce.task.io.sort.mb=1";
+
   private YarnSession session;
   private Gates gates;
   private Launched client;
@@ -43,7 +46,7 @@ class SessionSoakIT extends OnCluster {
     gates.hold("batch-" + LATE / BATCH);
     client =
         clients.job(
-            RepeatedJobs.class, session.target(), gates.option(), home, LATE / BATCH, BATCH);
+            RepeatedJobs.class, session.target(), gates.option(), SMALL_BUFFER, home, LATE / BATCH, BATCH);
 
     Map<String, Long> early = measureAfter(EARLY, processes);
     Map<String, Long> late = measureAfter(LATE, processes);
@@ -64,7 +67,7 @@ class SessionSoakIT extends OnCluster {
       awaitBatch(batch);
       if (batch * BATCH > jobs - WINDOW) {
         journal = Math.max(journal, hdfs.bytesIn(session.folder() + "/journal"));
-        store = Math.max(store, localBytes(inFolder("store")));
+        store = Math.max(store, localBytes(inFolder("store/db")));
       }
     }
     until(

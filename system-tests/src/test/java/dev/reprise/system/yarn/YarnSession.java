@@ -1,5 +1,7 @@
 package dev.reprise.system.yarn;
 
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
+import java.util.Set;
 import static dev.reprise.system.Launched.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +21,8 @@ import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
 /** A session as the cluster sees it. */
 record YarnSession(Cluster cluster, ApplicationId id) {
   static final String ALL_FOLDERS = Cluster.USER_AREA + "/.reprise/sessions";
+
+  private static final Set<RMAppState> ENDS = Set.of(RMAppState.FINISHED, RMAppState.FAILED, RMAppState.KILLED);
 
   static YarnSession start(Cluster cluster, Clients clients, Object... options)
       throws IOException, InterruptedException {
@@ -57,7 +61,7 @@ record YarnSession(Cluster cluster, ApplicationId id) {
 
   /** Waits for the end, and returns YARN's account of it. */
   String awaitEnd() {
-    until(id + " has ended", () -> !cluster.yarn().unfinishedApplications().contains(id));
+    until(id + " has ended", () -> ENDS.contains(inYarn().getState()));
     return inYarn().getDiagnostics().toString();
   }
 
