@@ -39,8 +39,7 @@ public final class Excerpt {
     folder.make();
     // Under a name of its own first, since several clients may be writing the same history.
     String own = "." + UUID.randomUUID();
-    folder.publish(own, file -> new Excerpt(job).copy(events, file));
-    folder.rename(own, fileName(job));
+    folder.publish(fileName(job), own, file -> new Excerpt(job).copy(events, file));
     return folder.locate(fileName(job));
   }
 

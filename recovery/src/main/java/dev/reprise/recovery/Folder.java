@@ -62,8 +62,10 @@ public interface Folder {
   /** Writes a file so that readers see all of it or nothing. Each name must have one writer. */
   default void publish(String name, Content content) throws IOException {
     String draft = "." + name + ".part";
-    delete(draft);
-    try (Appender file = create(draft)) {
+    delete(draft); publish(name, draft, content); }
+
+/** Likewise, through a draft that does not exist and that nobody else uses. */
+default void publish(String name, String draft, Content content) throws IOException { try (Appender file = create(draft)) {
       content.writeTo(file);
       file.sync();
     } catch (IOException e) {

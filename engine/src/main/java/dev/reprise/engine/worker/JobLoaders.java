@@ -53,7 +53,7 @@ public final class JobLoaders {
 
   /** Closes those of all other jobs than these. */
   void keepOnly(LiveJobs live) {
-    for (Map.Entry<String, Opened> job : byJob.entrySet()) {
+    for (Map.Entry<String, Opened> job : Map.copyOf(byJob).entrySet()) {
       long position = job.getValue().jobPosition();
       if (position <= live.getUpTo()
           && !live.getJobsList().contains(position)

@@ -7,6 +7,7 @@ import dev.reprise.state.Stage;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
@@ -28,7 +29,9 @@ import org.apache.hadoop.mapreduce.v2.jobhistory.FileNameIndexUtils;
 import org.apache.hadoop.mapreduce.v2.jobhistory.JHAdminConfig;
 import org.apache.hadoop.mapreduce.v2.jobhistory.JobHistoryUtils;
 import org.apache.hadoop.mapreduce.v2.jobhistory.JobIndexInfo;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.jspecify.annotations.Nullable;
 
 /** The three files that Hadoop's history server takes from a job: summary, settings and events. */
 public final class HistoryServerFiles {
@@ -36,14 +39,20 @@ public final class HistoryServerFiles {
     void writeTo(FSDataOutputStream file) throws IOException;
   }
 
-  private final Configuration conf;
+  /** By the settings that name it. Hadoop parses a new configuration to find it, and a session asks for each job. */
+private static volatile Map.@Nullable Entry<String, Path> lastFolder;
+
+private final Configuration conf;
   private final Path userFolder;
   private final FileSystem fs;
 
   /** Those of the current user. */
   public HistoryServerFiles(Configuration conf) throws IOException {
     this.conf = conf;
-    Path folder = new Path(JobHistoryUtils.getHistoryIntermediateDoneDirForUser(conf));
+    String key = String.join("\n", UserGroupInformation.getCurrentUser().getUserName(), conf.get(JHAdminConfig.MR_HISTORY_INTERMEDIATE_DONE_DIR, ""), conf.get(MRJobConfig.MR_AM_STAGING_DIR, ""), FileSystem.getDefaultUri(conf).toString());
+Map.Entry<String, Path> found = lastFolder;
+if (found == null || !found.getKey().equals(key)) { found = Map.entry(key, new Path(JobHistoryUtils.getHistoryIntermediateDoneDirForUser(conf))); lastFolder = found; }
+Path folder = found.getValue();
     this.fs = folder.getFileSystem(conf);
     this.userFolder = fs.makeQualified(folder);
   }
