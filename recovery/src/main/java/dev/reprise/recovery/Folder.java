@@ -62,10 +62,13 @@ public interface Folder {
   /** Writes a file so that readers see all of it or nothing. Each name must have one writer. */
   default void publish(String name, Content content) throws IOException {
     String draft = "." + name + ".part";
-    delete(draft); publish(name, draft, content); }
+    delete(draft);
+    publish(name, draft, content);
+  }
 
-/** Likewise, through a draft that does not exist and that nobody else uses. */
-default void publish(String name, String draft, Content content) throws IOException { try (Appender file = create(draft)) {
+  /** Likewise, through a draft that does not exist and that nobody else uses. */
+  default void publish(String name, String draft, Content content) throws IOException {
+    try (Appender file = create(draft)) {
       content.writeTo(file);
       file.sync();
     } catch (IOException e) {

@@ -57,7 +57,7 @@ public final class SessionCommand implements Callable<Integer> {
   @Option(
       names = "--tez",
       paramLabel = "KEY=VALUE",
-      description = "Changes or adds a setting of the Tez session.")
+      description = "Changes or adds a setting of the tuned Tez session.")
   Map<String, String> tezChanges = new LinkedHashMap<>();
 
   @Mixin ClusterOptions clusterOptions = new ClusterOptions();
@@ -76,7 +76,7 @@ public final class SessionCommand implements Callable<Integer> {
     }
     Project project = Project.current();
     List<Engine> chosen = engines.stream().distinct().toList();
-    List<String> tezSettings = TezSettings.with(tezChanges);
+    List<String> tezSettings = TezSettings.tuned(tezChanges);
     Results results = new Results(chosen);
     try (Cluster cluster = new Cluster(project, clusterOptions.settings())) {
       cluster.start();
@@ -93,7 +93,10 @@ public final class SessionCommand implements Callable<Integer> {
     }
     if (chosen.contains(Engine.TEZ)) {
       System.out.println("\nTez's settings, beside those of the cluster's tez-site.xml:");
-      tezSettings.forEach(setting -> System.out.println("  " + setting));
+      tezSettings.forEach(
+          setting ->
+              System.out.println(
+                  "  " + setting + (TezSettings.warm().contains(setting) ? "" : " (tuned only)")));
     }
     return 0;
   }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Times {@code tiny} on one engine after another, each alone on the cluster. */
 final class SessionComparison {
@@ -32,6 +33,7 @@ final class SessionComparison {
   record Counts(int warmUps, int sessionRuns, int slowRuns) {}
 
   private static final Row RUNNING_CLIENT = new Row("tiny from a running client", 0, true);
+  private static final Row TUNED_PEER = new Row("the same, with Tez tuned", 0, true);
   private static final Row FRESH_CLIENT = new Row("tiny through hadoop jar", 0, true);
 
   /** Lets a session tidy up after one job before the next one's clock starts. */
@@ -65,7 +67,8 @@ final class SessionComparison {
     cluster.awaitIdle();
     String session = cluster.reprise("session", "start");
     String target = "reprise.target=" + session;
-    measureSession(Engine.REPRISE, hadoopClient(List.of(target)));
+    measureSession(
+        "reprise", Engine.REPRISE, hadoopClient(List.of(target)), RUNNING_CLIENT, TUNED_PEER);
     for (int run = 1; run <= counts.slowRuns(); run++) {
       String name = "reprise-fresh-" + run;
       Job job = workloads.example("wordcount", "-D" + target, input, output(name));
@@ -77,7 +80,10 @@ final class SessionComparison {
   void measureTez(List<String> settings) throws IOException, InterruptedException {
     Path classes = cluster.compileForTez(TEZ_CLIENT);
     cluster.awaitIdle();
-    measureSession(Engine.TEZ, client(PeerPrograms.className(TEZ_CLIENT), classes, settings));
+    String program = PeerPrograms.className(TEZ_CLIENT);
+    measureSession("tez", Engine.TEZ, client(program, classes, TezSettings.warm()), RUNNING_CLIENT);
+    cluster.awaitIdle();
+    measureSession("tez-tuned", Engine.TEZ, client(program, classes, settings), TUNED_PEER);
   }
 
   /** Only the client can get warm, and one job loads its classes. */
@@ -111,16 +117,18 @@ final class SessionComparison {
     return logsByOutput.size();
   }
 
-  private void measureSession(Engine engine, Job program) throws IOException, InterruptedException {
-    Progress.say("warming up the session of " + engine);
-    Child client = cluster.converse(engine + "-client", engine, program);
+  private void measureSession(String name, Engine engine, Job program, Row... rows)
+      throws IOException, InterruptedException {
+    Progress.say("warming up the session of " + name);
+    Child client = cluster.converse(name + "-client", engine, program);
     for (int run = 1; run <= counts.warmUps(); run++) {
-      runJob(client, engine + "-warm-up-" + run);
+      runJob(client, name + "-warm-up-" + run);
     }
-    Progress.say("timing the session of " + engine);
+    Progress.say("timing the session of " + name);
     for (int run = 1; run <= counts.sessionRuns(); run++) {
       Thread.sleep(PAUSE_MILLIS);
-      results.add(RUNNING_CLIENT, engine, runJob(client, engine + "-" + run));
+      double millis = runJob(client, name + "-" + run);
+      Stream.of(rows).forEach(row -> results.add(row, engine, millis));
     }
     client.hangUp();
   }

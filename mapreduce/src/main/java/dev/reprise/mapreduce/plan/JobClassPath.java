@@ -15,14 +15,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.v2.util.MRApps;
-import org.apache.hadoop.util.ApplicationClassLoader;
 
 /**
  * Where a job's classes are, and whether a class loader for each attempt can stand in for the fresh
@@ -98,13 +96,27 @@ public record JobClassPath(String job, String framework, Optional<String> freshJ
   /** The entries that exist, with wildcards expanded. */
   public static URL[] expand(String classPath, File base) throws IOException {
     // Not by Hadoop's loader, which parses a new configuration for each wildcard.
-List<URL> entries = new ArrayList<>();
-for (String entry : classPath.split(":", -1)) {
-  Path path = base.toPath().resolve(entry).normalize();
-  for (Path found : entry.endsWith("/*") ? jarsIn(requireNonNull(path.getParent())) : List.of(path)) { if (Files.exists(found)) { entries.add(found.toUri().toURL()); } }
-}
-return entries.toArray(URL[]::new); }
+    List<URL> entries = new ArrayList<>();
+    for (String entry : classPath.split(":", -1)) {
+      Path path = base.toPath().resolve(entry).normalize();
+      for (Path found :
+          entry.endsWith("/*") ? jarsIn(requireNonNull(path.getParent())) : List.of(path)) {
+        if (Files.exists(found)) {
+          entries.add(found.toUri().toURL());
+        }
+      }
+    }
+    return entries.toArray(URL[]::new);
+  }
 
-private static List<Path> jarsIn(Path folder) throws IOException { return Files.isDirectory(folder) ? new LocalFolder(folder).list().stream().filter(name -> name.endsWith(".jar") || name.endsWith(".JAR")).sorted().map(folder::resolve).toList() : List.of(); }
-
+  private static List<Path> jarsIn(Path folder) throws IOException {
+    return Files.isDirectory(folder)
+        ? new LocalFolder(folder)
+            .list().stream()
+                .filter(name -> name.endsWith(".jar") || name.endsWith(".JAR"))
+                .sorted()
+                .map(folder::resolve)
+                .toList()
+        : List.of();
+  }
 }

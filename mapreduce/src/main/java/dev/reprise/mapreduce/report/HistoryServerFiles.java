@@ -39,20 +39,32 @@ public final class HistoryServerFiles {
     void writeTo(FSDataOutputStream file) throws IOException;
   }
 
-  /** By the settings that name it. Hadoop parses a new configuration to find it, and a session asks for each job. */
-private static volatile Map.@Nullable Entry<String, Path> lastFolder;
+  /**
+   * By the settings that name it. Hadoop parses a new configuration to find it, and a session asks
+   * for each job.
+   */
+  private static volatile Map.@Nullable Entry<String, Path> lastFolder;
 
-private final Configuration conf;
+  private final Configuration conf;
   private final Path userFolder;
   private final FileSystem fs;
 
   /** Those of the current user. */
   public HistoryServerFiles(Configuration conf) throws IOException {
     this.conf = conf;
-    String key = String.join("\n", UserGroupInformation.getCurrentUser().getUserName(), conf.get(JHAdminConfig.MR_HISTORY_INTERMEDIATE_DONE_DIR, ""), conf.get(MRJobConfig.MR_AM_STAGING_DIR, ""), FileSystem.getDefaultUri(conf).toString());
-Map.Entry<String, Path> found = lastFolder;
-if (found == null || !found.getKey().equals(key)) { found = Map.entry(key, new Path(JobHistoryUtils.getHistoryIntermediateDoneDirForUser(conf))); lastFolder = found; }
-Path folder = found.getValue();
+    String key =
+        String.join(
+            "\n",
+            UserGroupInformation.getCurrentUser().getUserName(),
+            conf.get(JHAdminConfig.MR_HISTORY_INTERMEDIATE_DONE_DIR, ""),
+            conf.get(MRJobConfig.MR_AM_STAGING_DIR, ""),
+            FileSystem.getDefaultUri(conf).toString());
+    Map.Entry<String, Path> found = lastFolder;
+    if (found == null || !found.getKey().equals(key)) {
+      found = Map.entry(key, new Path(JobHistoryUtils.getHistoryIntermediateDoneDirForUser(conf)));
+      lastFolder = found;
+    }
+    Path folder = found.getValue();
     this.fs = folder.getFileSystem(conf);
     this.userFolder = fs.makeQualified(folder);
   }

@@ -11,7 +11,8 @@ import org.apache.hadoop.util.QuickSort;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs Hadoop's own quicksort over copies of the keys' first bytes, which lie side by side. Each comparison has the answer that Hadoop's would, so even equal keys end in the same order.
+ * Runs Hadoop's own quicksort over copies of the keys' first bytes, which lie side by side. Each
+ * comparison has the answer that Hadoop's would, so even equal keys end in the same order.
  */
 public final class PrefixSort implements IndexedSorter {
   /** Where a sort buffer has the record of an index. */
@@ -25,29 +26,45 @@ public final class PrefixSort implements IndexedSorter {
     int valueStart(int index);
   }
 
-  private static final VarHandle BIG_ENDIAN = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle BIG_ENDIAN =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
   private static final int WORDS = 3;
+
   /** The last byte of two words says how long the key is, or that it is longer than this. */
   private static final int PREFIX_BYTES = 2 * Long.BYTES - 1;
+
   private static final int LONGER = PREFIX_BYTES + 1;
 
   private final Records records;
   private final KeyLayout layout;
   private final IndexedSorter quicksort = new QuickSort();
 
-  public PrefixSort(Records records, KeyLayout layout) { this.records = records; this.layout = layout; }
+  public PrefixSort(Records records, KeyLayout layout) {
+    this.records = records;
+    this.layout = layout;
+  }
 
-  @Override public void sort(IndexedSortable buffer, int from, int to) { sort(buffer, from, to, null); }
+  @Override
+  public void sort(IndexedSortable buffer, int from, int to) {
+    sort(buffer, from, to, null);
+  }
 
-  @Override public void sort(IndexedSortable buffer, int from, int to, @Nullable Progressable progress) {
+  @Override
+  public void sort(IndexedSortable buffer, int from, int to, @Nullable Progressable progress) {
     // The job has sized its heap for Hadoop's sort, which needs none.
-    if ((long) (to - from) * WORDS * Long.BYTES > spareHeap() / 4) { quicksort.sort(buffer, from, to, progress); return; }
+    if ((long) (to - from) * WORDS * Long.BYTES > spareHeap() / 4) {
+      quicksort.sort(buffer, from, to, progress);
+      return;
+    }
     Prefixes prefixes = new Prefixes(copy(from, to), buffer);
     quicksort.sort(prefixes, 0, to - from, progress);
     prefixes.rearrange(from);
   }
 
-  private static long spareHeap() { Runtime heap = Runtime.getRuntime(); return heap.maxMemory() - heap.totalMemory() + heap.freeMemory(); }
+  private static long spareHeap() {
+    Runtime heap = Runtime.getRuntime();
+    return heap.maxMemory() - heap.totalMemory() + heap.freeMemory();
+  }
 
   /** For each record: its partition with its index, and two words of its key. */
   private long[] copy(int from, int to) {
@@ -59,15 +76,23 @@ public final class PrefixSort implements IndexedSorter {
       int length = layout.end(key, records.valueStart(index)) - start;
       words[at] = (long) records.partition(index) << Integer.SIZE | index;
       words[at + 1] = word(bytes, start, length) ^ layout.flip();
-      words[at + 2] = (word(bytes, start + Long.BYTES, Math.min(PREFIX_BYTES, length) - Long.BYTES) | Math.min(length, LONGER)) ^ Long.MIN_VALUE;
+      words[at + 2] =
+          (word(bytes, start + Long.BYTES, Math.min(PREFIX_BYTES, length) - Long.BYTES)
+                  | Math.min(length, LONGER))
+              ^ Long.MIN_VALUE;
     }
     return words;
   }
 
   /** Up to eight bytes, with zeros after them. */
   private static long word(byte[] bytes, int start, int length) {
-    if (length <= 0) { return 0; }
-    long all = start + Long.BYTES <= bytes.length ? (long) BIG_ENDIAN.get(bytes, start) : (long) BIG_ENDIAN.get(Arrays.copyOfRange(bytes, start, start + Long.BYTES), 0);
+    if (length <= 0) {
+      return 0;
+    }
+    long all =
+        start + Long.BYTES <= bytes.length
+            ? (long) BIG_ENDIAN.get(bytes, start)
+            : (long) BIG_ENDIAN.get(Arrays.copyOfRange(bytes, start, start + Long.BYTES), 0);
     return length >= Long.BYTES ? all : all & (-1L << (Long.SIZE - length * Byte.SIZE));
   }
 
@@ -75,19 +100,30 @@ public final class PrefixSort implements IndexedSorter {
     private final long[] words;
     private final IndexedSortable buffer;
 
-    Prefixes(long[] words, IndexedSortable buffer) { this.words = words; this.buffer = buffer; }
+    Prefixes(long[] words, IndexedSortable buffer) {
+      this.words = words;
+      this.buffer = buffer;
+    }
 
-    @Override public int compare(int left, int right) {
+    @Override
+    public int compare(int left, int right) {
       int a = left * WORDS;
       int b = right * WORDS;
       int partitions = (int) (words[a] >> Integer.SIZE) - (int) (words[b] >> Integer.SIZE);
-      if (partitions != 0) { return partitions; }
-      if (words[a + 1] != words[b + 1]) { return words[a + 1] < words[b + 1] ? -1 : 1; }
-      if (words[a + 2] != words[b + 2]) { return words[a + 2] < words[b + 2] ? -1 : 1; }
+      if (partitions != 0) {
+        return partitions;
+      }
+      if (words[a + 1] != words[b + 1]) {
+        return words[a + 1] < words[b + 1] ? -1 : 1;
+      }
+      if (words[a + 2] != words[b + 2]) {
+        return words[a + 2] < words[b + 2] ? -1 : 1;
+      }
       return (byte) words[a + 2] == LONGER ? buffer.compare((int) words[a], (int) words[b]) : 0;
     }
 
-    @Override public void swap(int left, int right) {
+    @Override
+    public void swap(int left, int right) {
       for (int word = 0; word < WORDS; word++) {
         long kept = words[left * WORDS + word];
         words[left * WORDS + word] = words[right * WORDS + word];
@@ -99,7 +135,9 @@ public final class PrefixSort implements IndexedSorter {
     void rearrange(int from) {
       for (int first = 0; first < words.length / WORDS; first++) {
         int place = first;
-        for (int source = (int) words[place * WORDS] - from; source != first; source = (int) words[place * WORDS] - from) {
+        for (int source = (int) words[place * WORDS] - from;
+            source != first;
+            source = (int) words[place * WORDS] - from) {
           words[place * WORDS] = from + place;
           buffer.swap(from + place, from + source);
           place = source;

@@ -78,7 +78,8 @@ public final class RepriseSortBuffer<K, V> extends MapTask.MapOutputBuffer<K, V>
       kvend = kvindex;
       bufferRemaining =
           (int) (kvbuffer.length * conf.getFloat(MRJobConfig.MAP_SORT_SPILL_PERCENT, 0.8f));
-      spillAt.setInt(this, bufferRemaining); sortByPrefixes(records);
+      spillAt.setInt(this, bufferRemaining);
+      sortByPrefixes(records);
     } catch (ReflectiveOperationException e) {
       throw new IOException("this Hadoop's sort buffer cannot be reused", e);
     } finally {
@@ -87,34 +88,58 @@ public final class RepriseSortBuffer<K, V> extends MapTask.MapOutputBuffer<K, V>
   }
 
   private void sortByPrefixes(IntBuffer metadata) throws ReflectiveOperationException {
-  Field sorter = hidden(MapTask.MapOutputBuffer.class.getDeclaredField("sorter"));
-  Optional<KeyLayout> layout = KeyLayout.of((RawComparator<?>) hidden(MapTask.MapOutputBuffer.class.getDeclaredField("comparator")).get(this));
-  if (layout.isPresent() && sorter.get(this).getClass() == QuickSort.class) { sorter.set(this, new PrefixSort(new Layout(metadata), layout.get())); }
-}
+    Field sorter = hidden(MapTask.MapOutputBuffer.class.getDeclaredField("sorter"));
+    Optional<KeyLayout> layout =
+        KeyLayout.of(
+            (RawComparator<?>)
+                hidden(MapTask.MapOutputBuffer.class.getDeclaredField("comparator")).get(this));
+    if (layout.isPresent() && sorter.get(this).getClass() == QuickSort.class) {
+      sorter.set(this, new PrefixSort(new Layout(metadata), layout.get()));
+    }
+  }
 
-/** Hadoop's record of each pair, in a ring. */
-private final class Layout implements PrefixSort.Records {
-  private final IntBuffer metadata;
-  private final int valueStart = offset("VALSTART");
-  private final int keyStart = offset("KEYSTART");
-  private final int partition = offset("PARTITION");
+  /** Hadoop's record of each pair, in a ring. */
+  private final class Layout implements PrefixSort.Records {
+    private final IntBuffer metadata;
+    private final int valueStart = offset("VALSTART");
+    private final int keyStart = offset("KEYSTART");
+    private final int partition = offset("PARTITION");
 
-  Layout(IntBuffer metadata) throws ReflectiveOperationException { this.metadata = metadata; }
+    Layout(IntBuffer metadata) throws ReflectiveOperationException {
+      this.metadata = metadata;
+    }
 
-  private static int offset(String name) throws ReflectiveOperationException { return hidden(MapTask.MapOutputBuffer.class.getDeclaredField(name)).getInt(null); }
+    private static int offset(String name) throws ReflectiveOperationException {
+      return hidden(MapTask.MapOutputBuffer.class.getDeclaredField(name)).getInt(null);
+    }
 
-  @Override public byte[] bytes() { return kvbuffer; }
+    @Override
+    public byte[] bytes() {
+      return kvbuffer;
+    }
 
-  @Override public int partition(int index) { return read(index, partition); }
+    @Override
+    public int partition(int index) {
+      return read(index, partition);
+    }
 
-  @Override public int keyStart(int index) { return read(index, keyStart); }
+    @Override
+    public int keyStart(int index) {
+      return read(index, keyStart);
+    }
 
-  @Override public int valueStart(int index) { return read(index, valueStart); }
+    @Override
+    public int valueStart(int index) {
+      return read(index, valueStart);
+    }
 
-  private int read(int index, int offset) { int at = index * INTS_PER_RECORD; return metadata.get((at < metadata.capacity() ? at : at - metadata.capacity()) + offset); }
-}
+    private int read(int index, int offset) {
+      int at = index * INTS_PER_RECORD;
+      return metadata.get((at < metadata.capacity() ? at : at - metadata.capacity()) + offset);
+    }
+  }
 
-/** After a flush, the spill thread has ended and nothing else refers to the buffer. */
+  /** After a flush, the spill thread has ended and nothing else refers to the buffer. */
   @Override
   public void flush() throws IOException, ClassNotFoundException, InterruptedException {
     // Held softly, because Hadoop lets go of it to make room for the merge of its spills.

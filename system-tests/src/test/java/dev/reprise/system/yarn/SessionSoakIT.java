@@ -46,7 +46,13 @@ class SessionSoakIT extends OnCluster {
     gates.hold("batch-" + LATE / BATCH);
     client =
         clients.job(
-            RepeatedJobs.class, session.target(), gates.option(), SMALL_BUFFER, home, LATE / BATCH, BATCH);
+            RepeatedJobs.class,
+            session.target(),
+            gates.option(),
+            SMALL_BUFFER,
+            home,
+            LATE / BATCH,
+            BATCH);
 
     Map<String, Long> early = measureAfter(EARLY, processes);
     Map<String, Long> late = measureAfter(LATE, processes);

@@ -1,7 +1,5 @@
 package dev.reprise.system.yarn;
 
-import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
-import java.util.Set;
 import static dev.reprise.system.Launched.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,16 +11,19 @@ import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMApp;
+import org.apache.hadoop.yarn.server.resourcemanager.rmapp.RMAppState;
 
 /** A session as the cluster sees it. */
 record YarnSession(Cluster cluster, ApplicationId id) {
   static final String ALL_FOLDERS = Cluster.USER_AREA + "/.reprise/sessions";
 
-  private static final Set<RMAppState> ENDS = Set.of(RMAppState.FINISHED, RMAppState.FAILED, RMAppState.KILLED);
+  private static final Set<RMAppState> ENDS =
+      Set.of(RMAppState.FINISHED, RMAppState.FAILED, RMAppState.KILLED);
 
   static YarnSession start(Cluster cluster, Clients clients, Object... options)
       throws IOException, InterruptedException {
