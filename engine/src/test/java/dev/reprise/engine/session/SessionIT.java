@@ -282,6 +282,10 @@ class SessionIT {
     for (int job = 0; job < 1_000; job++) {
       submit(quickJob("job" + job, 12));
       assertThat(outcome("job" + job)).isEqualTo(JobState.SUCCEEDED);
+      if (job % 20 == 0) {
+        // Or the journal would also hold as many more jobs as end between two rounds of tidying.
+        until("all are released", () -> !running.session.dispatcher().hasJobs());
+      }
       long bytes =
           bytesIn(running.state.journal().path())
               + bytesIn(stores.resolve(folder.getFileName()).resolve("db"));
