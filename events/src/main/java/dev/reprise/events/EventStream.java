@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
@@ -23,6 +24,14 @@ public final class EventStream {
   public interface Storage {
     /** Reads from after the position up to {@code last} at least, leaving out any unwanted. */
     EventCursor after(long position, long last) throws IOException;
+
+    /**
+     * How far it had best be asked to read just now: past the position, and at most to {@code
+     * last}.
+     */
+    default long reach(long position, long last) {
+      return last;
+    }
   }
 
   private static final int PAGE_SIZE = 1_024;
@@ -108,7 +117,12 @@ public final class EventStream {
 
     private void wake() {
       if (scheduled.compareAndSet(false, true)) {
-        worker.schedule(this::drain);
+        try {
+          worker.schedule(this::drain);
+        } catch (RejectedExecutionException e) {
+          // The subscription has just ended. The caller may be the publisher, which must not
+          // suffer.
+        }
       }
     }
 
@@ -157,8 +171,8 @@ public final class EventStream {
     /** Stops at what was published when the cursor was opened: the rest may not be durable. */
     private void readStored(List<Event> page, long published) throws IOException {
       if (cursor == null) {
-        cursor = storage.after(seen, published);
-        cursorEnd = published;
+        cursorEnd = storage.reach(seen, published);
+        cursor = storage.after(seen, cursorEnd);
       }
       while (page.size() < PAGE_SIZE) {
         Event event = cursor.next();

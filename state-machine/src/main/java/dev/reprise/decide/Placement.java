@@ -73,8 +73,9 @@ record Placement(Decision decision) {
         && stage.name().equals(report.getMore().getStage())
         && maySendAhead(stage)) {
       int share = stage.readyCount() / decision.state().workers().pool(worker.pool()).size();
-      for (int count =
-              Math.min(share, Math.min(MAX_AHEAD, report.getMore().getUpTo()) - held.size());
+      int upTo = Math.min(MAX_AHEAD, report.getMore().getUpTo());
+      // Many at once or none, since each few would come back in a report of their own.
+      for (int count = held.size() > upTo * 3 / 4 ? 0 : Math.min(share, upTo - held.size());
           count > 0;
           count--) {
         start(stage.firstReady(), worker);

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,8 @@ public final class Stage {
   private final List<Link> outputs = new ArrayList<>();
   private final BitSet ready = new BitSet();
   private final BitSet reopened = new BitSet();
-  private final BitSet readyAgain = new BitSet();
+  // Not a BitSet: each task is in it for a moment, and emptying one scans it.
+  private final NavigableSet<Integer> readyAgain = new TreeSet<>();
   private final Set<Attempt> stragglers =
       new TreeSet<>(Comparator.comparingLong(Attempt::startPosition));
   private @Nullable NearbyTasks nearby;
@@ -59,6 +61,8 @@ public final class Stage {
       link.producer().outputs.add(link);
     }
     tasks = new Task[taskCount];
+    // A last bit that stays keeps the set from scanning itself whenever it is emptied.
+    ready.set(taskCount);
     for (int index = 0; index < taskCount; index++) {
       tasks[index] = new Task(this, index);
       reindex(tasks[index]);
@@ -183,7 +187,7 @@ public final class Stage {
 
   /** The lowest ready task that has had an attempt before. */
   public @Nullable Task firstReadyAgain() {
-    return readyAgain.isEmpty() ? null : tasks[readyAgain.nextSetBit(0)];
+    return readyAgain.isEmpty() ? null : tasks[readyAgain.first()];
   }
 
   /**
@@ -228,7 +232,11 @@ public final class Stage {
     int index = task.index();
     reopened.set(index, task.isOpen() && task.output != null);
     boolean isReady = task.isOpen() && !task.isRunning() && hasOneToOneInputs(index);
-    readyAgain.set(index, isReady && task.nextNumber > 0);
+    if (isReady && task.nextNumber > 0) {
+      readyAgain.add(index);
+    } else if (!readyAgain.isEmpty()) {
+      readyAgain.remove(index);
+    }
     if (isReady != ready.get(index)) {
       ready.set(index, isReady);
       readyCount += isReady ? 1 : -1;

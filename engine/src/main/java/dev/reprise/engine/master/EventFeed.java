@@ -102,12 +102,25 @@ final class EventFeed implements AutoCloseable {
 
   private Flux<Event> events(long after, String job) {
     EventStream.Storage storage =
-        (position, last) -> {
-          EventStore open = store;
-          return open != null && open.covers(position, last)
-              ? open.after(position, job)
-              : fromJournal(position, last);
+        new EventStream.Storage() {
+          @Override
+          public EventCursor after(long position, long last) throws IOException {
+            EventStore open = store;
+            return open != null && open.covers(position, last)
+                ? open.after(position, job)
+                : fromJournal(position, last);
+          }
+
+          /** What the store lacks is likely still in memory, and the journal is slow to seek in. */
+          @Override
+          public long reach(long position, long last) {
+            EventStore open = store;
+            return open != null && open.covers(position, position + 1)
+                ? Math.min(last, open.end())
+                : last;
+          }
         };
+
     return stream.after(after, storage, readers).concatMapIterable(page -> page, 2);
   }
 

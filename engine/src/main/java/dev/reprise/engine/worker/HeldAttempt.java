@@ -162,10 +162,7 @@ public final class HeldAttempt implements TaskContext {
     }
   }
 
-  /**
-   * With so many attempts queued behind it. One report then tells of many, but early enough for
-   * more to come before the queue is empty.
-   */
+  /** With so many attempts queued behind it. */
   void succeedBefore(int waiting, ByteString result, Appetite appetite) {
     synchronized (worker) {
       if (result.size() > MAX_RESULT_BYTES || hasEnded()) {
@@ -173,9 +170,7 @@ public final class HeldAttempt implements TaskContext {
         return;
       }
       report.setResult(result);
-      if (worker.countUnreported() >= waiting) {
-        worker.report(appetite.toMessage());
-      }
+      worker.reportSoon(this, waiting, appetite);
     }
   }
 

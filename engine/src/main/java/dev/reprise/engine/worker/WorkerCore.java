@@ -9,14 +9,16 @@ import dev.reprise.proto.Grant;
 import dev.reprise.proto.Inputs;
 import dev.reprise.proto.Launch;
 import dev.reprise.proto.LiveJobs;
-import dev.reprise.proto.MoreAttempts;
 import dev.reprise.proto.Orders;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.proto.WorkerReport;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -51,18 +53,33 @@ public final class WorkerCore {
     void exit(int status, String reason, boolean atOnce);
   }
 
+  /** A message's own hash would load its descriptors, which slows a worker's start. */
+  private record Key(AttemptId id) {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Key key && id.equals(key.id);
+    }
+
+    @Override
+    public int hashCode() {
+      return id.getTask() * 31 + id.getNumber();
+    }
+  }
+
   private final Identity identity;
   private final Host host;
   private final long patienceNanos;
   private final long birth;
-  private final List<HeldAttempt> held = new ArrayList<>();
+  private final Map<Key, HeldAttempt> byId = new LinkedHashMap<>();
+  private final Collection<HeldAttempt> held = byId.values();
+  private final List<HeldAttempt> unreported = new ArrayList<>();
   private @Nullable Peer master;
   private long highestEpoch;
   private long lastHeard;
   private long lastStamp;
   private long lastLaunch;
   private long lastLaunchOnLine;
-  private int unreported;
+
   private String retireReason = "";
 
   /** The worker exits when it has been without a master for as long as its patience. */
@@ -97,7 +114,7 @@ public final class WorkerCore {
                     .setNode(identity.node())
                     .setPool(identity.pool())
                     .setSlots(identity.slots())
-                    .setReport(newReport()))
+                    .setReport(newReport(held)))
             .build());
   }
 
@@ -132,7 +149,7 @@ public final class WorkerCore {
       lastLaunch = Math.max(lastLaunch, launch.getPosition());
       if (launch.getPosition() > launchedBefore && find(launch.getAttempt()).isEmpty()) {
         HeldAttempt attempt = new HeldAttempt(this, launch);
-        held.add(attempt);
+        byId.put(new Key(launch.getAttempt()), attempt);
         host.run(attempt);
       }
     }
@@ -165,23 +182,23 @@ public final class WorkerCore {
   }
 
   synchronized void report() {
-    report(MoreAttempts.getDefaultInstance());
-  }
-
-  synchronized void report(MoreAttempts more) {
-    unreported = 0;
     if (master != null) {
-      WorkerReport.Builder report = newReport();
-      master.send(
-          ToMaster.newBuilder()
-              .setReport(more.getUpTo() > 0 ? report.setMore(more) : report)
-              .build());
+      master.send(ToMaster.newBuilder().setReport(newReport(held)).build());
     }
   }
 
-  /** Notes an outcome that has not been reported, and says how many there are. */
-  synchronized int countUnreported() {
-    return ++unreported;
+  /**
+   * For an attempt with so many queued behind it. One report tells of many, but early enough for
+   * more to come before the queue is empty. It has only the news, since each beat has all.
+   */
+  synchronized void reportSoon(HeldAttempt ended, int waiting, Appetite appetite) {
+    unreported.add(ended);
+    if ((waiting == 0 || 2 * unreported.size() >= appetite.count()) && master != null) {
+      master.send(
+          ToMaster.newBuilder()
+              .setReport(newReport(unreported).setMore(appetite.toMessage()))
+              .build());
+    }
   }
 
   synchronized void retire(String reason) {
@@ -190,7 +207,7 @@ public final class WorkerCore {
     }
   }
 
-  private WorkerReport.Builder newReport() {
+  private WorkerReport.Builder newReport(Collection<HeldAttempt> attempts) {
     lastStamp = Math.max(lastStamp + 1, now());
     WorkerReport.Builder report =
         WorkerReport.newBuilder()
@@ -198,22 +215,17 @@ public final class WorkerCore {
             .setStamp(lastStamp)
             .setLastLaunch(lastLaunch)
             .setRetireReason(retireReason);
-    held.forEach(attempt -> report.addAttempts(attempt.toReport()));
+    attempts.forEach(attempt -> report.addAttempts(attempt.toReport()));
+    unreported.clear();
     return report;
   }
 
   private Optional<HeldAttempt> find(AttemptId id) {
-    for (HeldAttempt attempt : held) {
-      AttemptId other = attempt.launch().getAttempt();
-      if (other.getTask() == id.getTask() && other.equals(id)) {
-        return Optional.of(attempt);
-      }
-    }
-    return Optional.empty();
+    return Optional.ofNullable(byId.get(new Key(id)));
   }
 
   private void drop(HeldAttempt attempt) {
-    held.remove(attempt);
+    byId.remove(new Key(attempt.launch().getAttempt()));
     attempt.drop();
   }
 
