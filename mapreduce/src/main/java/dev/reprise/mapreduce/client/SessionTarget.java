@@ -112,7 +112,11 @@ final class SessionTarget implements Target {
     Path staging = new Path(folder);
     StagedFiles files =
         new StagedFiles(
-            id, conf instanceof JobConf job ? job : new JobConf(conf), staging, credentials);
+            id,
+            conf instanceof JobConf job ? job : new JobConf(conf),
+            staging,
+            credentials,
+            SessionTargets.isOnYarn(name));
     session.submit(files.draft(), files.blobs());
     if (files.isOnThisMachine()) {
       staging.getFileSystem(conf).delete(staging, true);

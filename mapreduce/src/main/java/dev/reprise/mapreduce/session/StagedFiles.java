@@ -33,14 +33,20 @@ import org.apache.hadoop.yarn.api.records.LocalResourceType;
 public final class StagedFiles {
   private final JobConf conf;
   private final Path staging;
+  private final boolean isForYarn;
   private final MapReduceFiles.Builder payload = MapReduceFiles.newBuilder();
   private final JobSpec.Builder job = JobSpec.newBuilder().setKind(Names.MAPREDUCE);
   private final Map<String, Blobs.Source> blobs = new HashMap<>();
 
-  public StagedFiles(JobID id, JobConf conf, Path folder, Credentials credentials)
+  /**
+   * YARN's nodes reach the staging area whatever its scheme, since the session's folder is there.
+   */
+  public StagedFiles(
+      JobID id, JobConf conf, Path folder, Credentials credentials, boolean isForYarn)
       throws IOException {
     this.conf = conf;
     this.staging = folder.getFileSystem(conf).makeQualified(folder);
+    this.isForYarn = isForYarn;
     job.setId(id.toString());
     payload.setUser(conf.getUser());
     if (isOnThisMachine()) {
@@ -66,7 +72,7 @@ public final class StagedFiles {
 
   /** If so, the session has copies of all, and the client removes the staging folder itself. */
   public boolean isOnThisMachine() {
-    return isLocal(staging);
+    return !isForYarn && isLocal(staging);
   }
 
   public JobSpec draft() {

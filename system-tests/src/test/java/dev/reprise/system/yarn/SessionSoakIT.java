@@ -30,6 +30,14 @@ class SessionSoakIT extends OnCluster {
   /** A worker keeps its sort buffer if it last ran a map, which is a matter of chance. */
   private static final String SMALL_BUFFER = "-Dmapreduce.task.io.sort.mb=1";
 
+  /** Or a full collection leaves up to 5% of the heap dead, and counts it as arrays of int. */
+  private static final String COMPACTING = "-XX:MarkSweepDeadRatio=0";
+
+  private static final String MASTER = "-Dyarn.app.mapreduce.am.command-opts=" + COMPACTING;
+  private static final String WORKER = "-XX:TieredStopAtLevel=1 " + COMPACTING;
+  private static final String MAPS = "-Dmapreduce.map.java.opts=" + WORKER;
+  private static final String REDUCES = "-Dmapreduce.reduce.java.opts=" + WORKER;
+
   private YarnSession session;
   private Gates gates;
   private Launched client;
@@ -38,7 +46,14 @@ class SessionSoakIT extends OnCluster {
   void aThousandJobsLeaveAsMuchAsTwoHundred() throws Exception {
     session =
         YarnSession.start(
-            cluster, clients, "--min-workers=2", "--max-workers=2", "--retained-jobs=20");
+            cluster,
+            clients,
+            "--min-workers=2",
+            "--max-workers=2",
+            "--retained-jobs=20",
+            MASTER,
+            MAPS,
+            REDUCES);
     session.awaitWorkers(2);
     List<Yarn.Container> processes = yarn.containers();
     gates = new Gates(scratch.resolve("gates"));
@@ -50,6 +65,8 @@ class SessionSoakIT extends OnCluster {
             session.target(),
             gates.option(),
             SMALL_BUFFER,
+            MAPS,
+            REDUCES,
             home,
             LATE / BATCH,
             BATCH);
