@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -34,6 +35,10 @@ final class ExampleCommand implements Callable<Integer> {
             .toPath()
             .resolveSibling("../examples/hadoop-mapreduce-examples.jar")
             .normalize();
+    if (arguments.get(0).equals("wordcount")) {
+      // The first job that people try, on whatever folder is at hand. Hadoop fails at a subfolder.
+      program.setUnlessGiven(FileInputFormat.INPUT_DIR_RECURSIVE, "true");
+    }
     program.run(
         jar, Examples.classOf(arguments.get(0), spec), arguments.subList(1, arguments.size()));
     return 0;

@@ -51,6 +51,10 @@ final class Program {
     }
   }
 
+  void setUnlessGiven(String key, String value) {
+    settings.putIfAbsent(key, value);
+  }
+
   void run(Path jar, String className, List<String> arguments)
       throws IOException, ReflectiveOperationException {
     Path scratch = Files.createTempDirectory("reprise-jar-");
