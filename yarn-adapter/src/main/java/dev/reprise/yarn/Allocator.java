@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.hadoop.util.SysInfo;
 import org.apache.hadoop.yarn.api.protocolrecords.AllocateResponse;
 import org.apache.hadoop.yarn.api.protocolrecords.RegisterApplicationMasterResponse;
@@ -224,7 +223,13 @@ final class Allocator {
         .setWorker(container.getId().toString())
         .setNode(container.getNodeId().toString())
         .setHost(nodes.hostOf(container))
-        .setNodeWebPort(NumberUtils.toInt(web.substring(web.lastIndexOf(':') + 1)));
+        .setNodeWebPort(portOf(web));
+  }
+
+  /** Zero if it has none. */
+  private static int portOf(String address) {
+    String port = address.substring(address.lastIndexOf(':') + 1);
+    return port.matches("\\d{1,5}") ? Integer.parseInt(port) : 0;
   }
 
   /** A stop yields proof of death from the NodeManager; a release does not, so it comes second. */

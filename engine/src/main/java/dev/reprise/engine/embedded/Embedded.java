@@ -57,6 +57,10 @@ public final class Embedded implements Backend {
       throw new RefusedException(
           state.root() + " is the state folder of a MapReduce run; name another");
     }
+    if (Files.exists(state.application())) {
+      throw new RefusedException(
+          state.root() + " belongs to an engine on YARN, which has its jobs; name another");
+    }
     try {
       services.add(state.claim());
       Master.Site site =

@@ -45,6 +45,11 @@ public record StateFolder(Path root) {
     return new LocalFolder(root.resolve("files"));
   }
 
+  /** Names the YARN application of an embedded engine, which then has the journal. */
+  public Path application() {
+    return root.resolve("application");
+  }
+
   public Path logs() {
     return root.resolve("logs");
   }

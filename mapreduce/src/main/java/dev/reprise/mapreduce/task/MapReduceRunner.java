@@ -13,6 +13,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,8 @@ public final class MapReduceRunner implements TaskRunner {
       Tenancy tenancy = new Tenancy(new File(session));
       jobs = tenancy::environmentFor;
       isolation = tenancy.isolation();
-    } else if (System.getenv(ApplicationConstants.Environment.LOCAL_DIRS.name()) != null) {
+    } else if (System.getenv(ApplicationConstants.Environment.LOCAL_DIRS.name()) != null
+        && new File(MRJobConfig.JOB_CONF_FILE).exists()) {
       JobEnvironment job = JobEnvironment.ofThisWorker();
       jobs = context -> job;
       isolation = new Isolation();

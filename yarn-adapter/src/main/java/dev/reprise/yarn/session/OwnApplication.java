@@ -2,10 +2,13 @@ package dev.reprise.yarn.session;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reprise.engine.RefusedException;
+import dev.reprise.engine.Services;
 import dev.reprise.engine.embedded.Backend;
 import dev.reprise.engine.embedded.ClassPaths;
 import dev.reprise.engine.embedded.Remote;
 import dev.reprise.engine.embedded.Submission;
+import dev.reprise.engine.local.StateFolder;
 import dev.reprise.engine.session.SessionSetting;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobState;
@@ -21,7 +24,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.api.records.ApplicationId;
 import org.apache.hadoop.yarn.api.records.ApplicationReport;
@@ -33,47 +35,62 @@ import reactor.core.publisher.Flux;
 /** A session that one embedded engine has started for itself. */
 public final class OwnApplication implements Backend {
   private static final Logger LOG = LoggerFactory.getLogger(OwnApplication.class);
-  private static final String NOTE = "application";
   private static final int MASTER_MB = 1_024;
   private static final Duration IDLE_TIMEOUT = Duration.ofHours(1);
 
-  private final LocalFolder folder;
+  private final Services services = new Services();
+  private final StateFolder state;
   private final Configuration conf;
   private final ApplicationId id;
   private final Remote session;
 
-  private OwnApplication(LocalFolder folder, Configuration conf, ApplicationId id)
-      throws IOException {
-    this.folder = folder;
+  private OwnApplication(StateFolder state, int maxWorkers, Configuration conf) throws IOException {
+    this.state = state;
     this.conf = conf;
-    this.id = id;
-    this.session = new Remote(new YarnSessionAccess(id, conf));
+    if (state.hasJournal()) {
+      throw new RefusedException(
+          state.root() + " holds the jobs of a master on this machine; name another");
+    }
+    try {
+      services.add(state.claim());
+      id = findOrStart(state, maxWorkers, conf);
+      session = services.add(new Remote(new YarnSessionAccess(id, conf)));
+    } catch (IOException | RuntimeException e) {
+      services.close();
+      throw e;
+    }
+    services.onClose(this::stopUnlessBusy);
   }
 
   /** Finds the application that the folder names, or starts one if that has ended. */
   public static OwnApplication open(
-      Path path, int maxWorkers, int workerMemoryMb, Configuration cluster) throws IOException {
-    LocalFolder folder = new LocalFolder(path);
-    folder.make();
+      Path folder, int maxWorkers, int workerMemoryMb, Configuration cluster) throws IOException {
     Configuration conf = new YarnConfiguration(cluster);
+    conf.setInt(PlainFramework.WORKER_MEMORY, workerMemoryMb);
+    return new OwnApplication(new StateFolder(folder), maxWorkers, conf);
+  }
+
+  private static ApplicationId findOrStart(StateFolder state, int maxWorkers, Configuration conf)
+      throws IOException {
+    Path note = state.application();
     try (YarnSessions sessions = new YarnSessions(conf)) {
-      String noted = folder.exists(NOTE) ? Files.readString(path.resolve(NOTE)).strip() : "";
-      Optional<ApplicationId> running =
-          sessions.list().stream()
-              .map(ApplicationReport::getApplicationId)
-              .filter(id -> id.toString().equals(noted))
-              .findFirst();
-      if (running.isPresent()) {
-        return new OwnApplication(folder, conf, running.get());
-      }
-      if (!noted.isEmpty()) {
+      if (Files.exists(note)) {
+        String noted = Files.readString(note).strip();
+        for (ApplicationReport running : sessions.list()) {
+          if (running.getApplicationId().toString().equals(noted)) {
+            return running.getApplicationId();
+          }
+        }
         LOG.warn(
             "{} has ended, and its jobs with it; they run anew if they are submitted again", noted);
+        Files.delete(note);
       }
-      conf.setInt(PlainFramework.WORKER_MEMORY, workerMemoryMb);
-      ApplicationId id = start(sessions, path, maxWorkers, conf);
-      folder.publish(NOTE, file -> file.append(id.toString().getBytes(UTF_8)));
-      return new OwnApplication(folder, conf, id);
+      ApplicationId id = start(sessions, state.root(), maxWorkers, conf);
+      new LocalFolder(state.root())
+          .publish(
+              String.valueOf(note.getFileName()),
+              file -> file.append(id.toString().getBytes(UTF_8)));
+      return id;
     }
   }
 
@@ -81,10 +98,11 @@ public final class OwnApplication implements Backend {
       YarnSessions sessions, Path folder, int maxWorkers, Configuration conf) throws IOException {
     Path packed = Files.createTempDirectory(folder, "classes");
     try {
+      Path rocksDb = RuntimeJars.rocksDb().toPath();
       Map<String, File> jars = new LinkedHashMap<>();
       for (Path entry : ClassPaths.own(List.of())) {
         String link =
-            entry.toFile().equals(RuntimeJars.rocksDb())
+            Files.isSameFile(entry, rocksDb)
                 ? RuntimeJars.ROCKSDB_LINK
                 : ".reprise/" + jars.size() + ".jar";
         jars.put(
@@ -140,17 +158,19 @@ public final class OwnApplication implements Backend {
 
   @Override
   public void close() {
+    services.close();
+  }
+
+  private void stopUnlessBusy() {
     try (YarnSessions sessions = new YarnSessions(conf)) {
       if (jobs().getJobsList().stream()
           .noneMatch(
               job -> job.getState() == JobState.PENDING || job.getState() == JobState.RUNNING)) {
         sessions.stop(id, "its engine was closed");
-        folder.delete(NOTE);
+        Files.delete(state.application());
       }
     } catch (IOException e) {
       LOG.warn("Could not stop {}: {}", id, e.getMessage());
-    } finally {
-      session.close();
     }
   }
 }
