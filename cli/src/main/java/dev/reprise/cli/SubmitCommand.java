@@ -1,7 +1,7 @@
 package dev.reprise.cli;
 
+import dev.reprise.engine.JobIds;
 import dev.reprise.engine.RefusedException;
-import dev.reprise.engine.Services;
 import dev.reprise.engine.blob.Blobs;
 import dev.reprise.engine.command.CommandRunner;
 import dev.reprise.engine.command.JobFiles;
@@ -16,8 +16,6 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
-import dev.reprise.proto.KillJob;
-import dev.reprise.recovery.LocalFolder;
 import dev.reprise.yarn.Homes;
 import dev.reprise.yarn.session.OwnApplication;
 import java.io.IOException;
@@ -72,14 +70,13 @@ final class SubmitCommand implements Callable<Integer> {
       names = "--state-dir",
       paramLabel = "FOLDER",
       description =
-          "Without a session, keeps state, logs and history here. The same command then resumes a job that has an id.")
+          "Without a session, keeps state, logs and history here. The same command then resumes the job.")
   private @Nullable Path stateDir;
 
   @Option(names = "--json", description = "Prints the result as JSON.")
   private boolean json;
 
   private final Map<String, Blobs.Source> blobs = new HashMap<>();
-  private volatile boolean hasEnded;
 
   @Override
   public Integer call() throws IOException {
@@ -96,12 +93,20 @@ final class SubmitCommand implements Callable<Integer> {
     JobSpec job;
     try {
       job =
-          JobFiles.parse(
+          JobFiles.parseAsWritten(
               text, isLocal ? Path.of("").toAbsolutePath().toString() : "", this::blobOf);
     } catch (RefusedException e) {
       throw new RefusedException(file + ": " + e.getMessage());
     }
+    if (job.getId().isEmpty()) {
+      job = job.toBuilder().setId(stateDir == null ? JobIds.next() : idByContent(job)).build();
+    }
     return print(isSession ? runInSession(job, text) : runAlone(job, isLocal));
+  }
+
+  /** So that the same command finds its job again. */
+  private static String idByContent(JobSpec job) throws IOException {
+    return "job-" + Blobs.hashOf(job.toByteString()::newInput).substring(0, 16);
   }
 
   private byte[] read() throws IOException {
@@ -115,6 +120,12 @@ final class SubmitCommand implements Callable<Integer> {
 
   private String blobOf(String path) throws IOException {
     Path source = file.toAbsolutePath().resolveSibling(path);
+    if (Files.exists(source) && !Files.isRegularFile(source)) {
+      throw new IOException("that is no regular file");
+    }
+    if (Files.size(source) > Blobs.MAX_BYTES) {
+      throw new IOException("a file may have " + Blobs.MAX_BYTES + " bytes");
+    }
     String hash = Blobs.hashOf(() -> Files.newInputStream(source));
     blobs.put(hash, () -> Files.newInputStream(source));
     return hash;
@@ -139,34 +150,34 @@ final class SubmitCommand implements Callable<Integer> {
   }
 
   private JobSummary runAlone(JobSpec job, boolean isLocal) throws IOException {
-    StateFolder state =
-        new StateFolder(stateDir != null ? stateDir : Files.createTempDirectory("reprise-"));
-    try (Services services = new Services()) {
-      if (stateDir == null) {
-        services.onClose(new LocalFolder(state.root())::deleteAllOrWarn);
+    try (SoleRun run = new SoleRun(stateDir, job.getId())) {
+      Backend engine = run.open(isLocal ? this::openLocally : this::openOnYarn);
+      for (JobSummary known : engine.jobs().getJobsList()) {
+        if (known.getId().equals(job.getId())) {
+          System.err.println(
+              stateDir + " has a job " + job.getId() + " already, and that is the job");
+        } else if (known.getState() == JobState.PENDING || known.getState() == JobState.RUNNING) {
+          System.err.println("The unfinished job " + known.getId() + " goes on meanwhile");
+        }
       }
-      Backend engine =
-          services.add(
-              isLocal
-                  ? openLocally(state)
-                  : OwnApplication.open(
-                      state.root(),
-                      workers != null ? workers : YARN_WORKERS,
-                      YARN_WORKER_MB,
-                      Homes.clusterSettings()));
-      Runtime.getRuntime()
-          .addShutdownHook(new Thread(() -> interrupt(engine, job.getId(), services)));
-      engine.submit(new Submission(job, blobs));
+      run.submit(new Submission(job, blobs));
       JobWatch watch = new JobWatch(job.getId());
       for (Event event : JobOutcome.upToEnd(engine.events(job.getId(), 0)).toIterable()) {
         watch.accept(event);
         if (isLocal && event.hasTaskSucceeded()) {
-          show(state.logs(), event.getTaskSucceeded().getAttempt());
+          show(run.state().logs(), event.getTaskSucceeded().getAttempt());
         }
       }
-      hasEnded = true;
       return watch.summary();
     }
+  }
+
+  private Backend openOnYarn(StateFolder state) throws IOException {
+    return OwnApplication.open(
+        state.root(),
+        workers != null ? workers : YARN_WORKERS,
+        YARN_WORKER_MB,
+        Homes.clusterSettings());
   }
 
   /** A worker only starts programs, so it is tuned to start quickly itself. */
@@ -180,20 +191,6 @@ final class SubmitCommand implements Callable<Integer> {
             "-XX:TieredStopAtLevel=1",
             "-Xmx256m",
             "-Dlog4j.configuration=reprise-cli-log4j.properties"));
-  }
-
-  /** Without a state folder, nothing could resume the job. */
-  private void interrupt(Backend engine, String job, Services services) {
-    try {
-      if (!hasEnded && stateDir == null) {
-        engine.kill(
-            KillJob.newBuilder().setJob(job).setReason("its command was interrupted").build());
-        JobOutcome.upToEnd(engine.events(job, 0)).onErrorComplete().blockLast();
-      }
-    } catch (IOException e) {
-      System.err.println("reprise: could not kill " + job + ": " + e.getMessage());
-    }
-    services.close();
   }
 
   private void show(Path logs, AttemptId attempt) throws IOException {

@@ -2,6 +2,7 @@ package dev.reprise.api;
 
 import dev.reprise.engine.JobIds;
 import dev.reprise.engine.blob.Blobs;
+import dev.reprise.engine.command.JobFiles;
 import dev.reprise.engine.embedded.ClassPaths;
 import dev.reprise.engine.embedded.Submission;
 import dev.reprise.proto.JobSpec;
@@ -33,8 +34,8 @@ public final class Graph {
   }
 
   /**
-   * A job that runs once however often it is submitted. A program that submits the same ids when it
-   * is started again goes on where it was.
+   * A job that runs once however often it is submitted, while it is among {@link Engine#jobs}. A
+   * program that submits the same ids when it is started again goes on where it was.
    *
    * @param id 1 to 128 letters, digits, dots, dashes and underscores
    */
@@ -63,7 +64,7 @@ public final class Graph {
 
   /** Copies a file when the job is submitted, for {@link TaskScope#file}. */
   public Graph file(String name, Path file) {
-    if (name.isEmpty() || name.contains("/")) {
+    if (!JobFiles.isPlainName(name)) {
       throw new IllegalArgumentException("'" + name + "' is no plain name of a file");
     }
     files.put(name, file);
@@ -82,7 +83,7 @@ public final class Graph {
   Submission toSubmission(boolean withClasses) throws IOException {
     Map<String, Blobs.Source> sources = new LinkedHashMap<>();
     files.forEach((name, file) -> sources.put(name, () -> Files.newInputStream(file)));
-    if (withClasses && (classPath != null || !code.isEmpty())) {
+    if (withClasses) {
       sources.putAll(
           ClassPaths.asFiles(classPath != null ? classPath : ClassPaths.forSession(code)));
     }

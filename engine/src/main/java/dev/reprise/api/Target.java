@@ -12,7 +12,11 @@ import java.util.function.Function;
 
 /** Where an engine's jobs run. {@code dev.reprise.yarn.api.OnYarn} has two more. */
 public interface Target {
-  /** Called by {@link Engine#open}. The type is not for embedders. */
+  /**
+   * Called by {@link Engine#open}.
+   *
+   * @hidden
+   */
   Backend open(Path folder) throws IOException;
 
   /** On so many threads of this process. No port is opened. */
@@ -38,7 +42,7 @@ public interface Target {
   }
 
   /**
-   * On the workers of a provider of your own. Each calls {@code WorkerProcess.run}.
+   * On the workers of a provider of your own. Each calls {@link ProvidedWorker#run}.
    *
    * @param host the name or address on which the master listens for them
    * @param provider given the secret that its workers need

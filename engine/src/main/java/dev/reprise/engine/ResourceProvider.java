@@ -30,6 +30,7 @@ public interface ResourceProvider extends AutoCloseable {
       List<String> knownWorkers,
       Consumer<Command> news,
       BiConsumer<Command, Peer> lines) {
+    /** Says that a worker is on its way, under an id that no other has had. */
     public void launched(String worker, String node, String pool) {
       launched(RecordLaunch.newBuilder().setWorker(worker).setNode(node).setPool(pool));
     }
@@ -38,6 +39,7 @@ public interface ResourceProvider extends AutoCloseable {
       news.accept(Command.newBuilder().setRecordLaunch(launch).build());
     }
 
+    /** Asks that the worker get no more work. */
     public void wantedBack(String worker, String reason) {
       news.accept(
           Command.newBuilder()
@@ -45,11 +47,18 @@ public interface ResourceProvider extends AutoCloseable {
               .build());
     }
 
+    /** With more than one node, a twin shuns that of its straggler. */
     public void nodesCounted(int nodes) {
       news.accept(
           Command.newBuilder().setCountNodes(CountNodes.newBuilder().setNodes(nodes)).build());
     }
 
+    /**
+     * Says that a worker is gone.
+     *
+     * @param provesDeath false if it is only out of reach, and might still commit
+     * @param blamesAttempts whether those that it ran count as failed
+     */
     public void exited(String worker, String reason, boolean provesDeath, boolean blamesAttempts) {
       news.accept(
           Command.newBuilder()
@@ -62,6 +71,7 @@ public interface ResourceProvider extends AutoCloseable {
               .build());
     }
 
+    /** Says that the outputs which lived on the node are gone. */
     public void nodeLost(String node) {
       news.accept(
           Command.newBuilder()
@@ -69,6 +79,7 @@ public interface ResourceProvider extends AutoCloseable {
               .build());
     }
 
+    /** Fails the jobs that need this pool. */
     public void refuse(String pool, String reason) {
       news.accept(
           Command.newBuilder()
@@ -77,6 +88,7 @@ public interface ResourceProvider extends AutoCloseable {
     }
   }
 
+  /** Reports each of the known workers as launched or as exited, now or soon. */
   void start(Context context) throws IOException;
 
   /**

@@ -4,7 +4,10 @@ import com.google.protobuf.ByteString;
 import dev.reprise.proto.AttemptId;
 import java.io.IOException;
 
-/** Runs the attempts of the stages that name it. Workers find runners by {@link ServiceLoader}. */
+/**
+ * Runs the attempts of the stages that name it. Workers find runners by {@link
+ * java.util.ServiceLoader}.
+ */
 public interface TaskRunner {
   String name();
 

@@ -7,7 +7,6 @@ import dev.reprise.engine.NoRetryException;
 import dev.reprise.engine.TaskContext;
 import dev.reprise.engine.TaskFailure;
 import dev.reprise.engine.TaskRunner;
-import dev.reprise.engine.local.LocalWorkers;
 import dev.reprise.proto.Input;
 import dev.reprise.proto.Launch;
 import dev.reprise.proto.ProgramCall;
@@ -16,6 +15,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -64,14 +64,18 @@ public final class CommandRunner implements TaskRunner {
               result.toString());
       Path logs = Objects.requireNonNullElse(context.logFolder(), scratch);
       Path errors = logs.resolve("stderr_" + name);
+      Map<String, String> variables = new HashMap<>(call.getEnvironmentMap());
+      variables.putAll(facts);
       ProcessBuilder program =
           describe(call, facts, files)
               .redirectOutput(logs.resolve("stdout_" + name).toFile())
               .redirectError(errors.toFile());
-      int status = runToEnd(program);
+      program.environment().putAll(variables);
+      String programName = program.command().get(0);
+      int status = Programs.runToEnd(Programs.inUtf8(program, variables, scratch));
       if (status != 0) {
         throw new TaskFailure(
-            program.command().get(0)
+            programName
                 + " exited with status "
                 + status
                 + LogTails.quote(errors, QUOTED_BYTES, "its standard error ends with"));
@@ -137,25 +141,7 @@ public final class CommandRunner implements TaskRunner {
     // These are the worker's own, and would mislead a program that is a JVM or a Hadoop client
     // itself.
     program.environment().keySet().removeAll(List.of("CLASSPATH", "PWD"));
-    program.environment().putAll(call.getEnvironmentMap());
-    program.environment().putAll(facts);
-    return program;
-  }
 
-  private static int runToEnd(ProcessBuilder program) throws IOException, InterruptedException {
-    Process process;
-    try {
-      process = program.start();
-    } catch (IOException e) {
-      throw new TaskFailure(String.valueOf(e.getMessage()));
-    }
-    try {
-      process.getOutputStream().close();
-      return process.waitFor();
-    } finally {
-      if (process.isAlive()) {
-        LocalWorkers.killTree(process.toHandle());
-      }
-    }
+    return program;
   }
 }

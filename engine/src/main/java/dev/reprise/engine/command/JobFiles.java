@@ -76,6 +76,13 @@ public final class JobFiles {
    */
   public static JobSpec parse(byte[] json, String directory, Uploads uploads)
       throws RefusedException {
+    JobSpec job = parseAsWritten(json, directory, uploads);
+    return job.getId().isEmpty() ? job.toBuilder().setId(JobIds.next()).build() : job;
+  }
+
+  /** Likewise, but its id is empty if it names none. */
+  public static JobSpec parseAsWritten(byte[] json, String directory, Uploads uploads)
+      throws RefusedException {
     if (json.length > MAX_BYTES) {
       throw new RefusedException("a job's file may have " + MAX_BYTES + " bytes");
     }
@@ -98,7 +105,7 @@ public final class JobFiles {
 
   private JobSpec job(Json root, String directory, Uploads uploads) throws RefusedException {
     Map<String, Json> fields = root.fields(JOB_FIELDS);
-    JobSpec.Builder job = JobSpec.newBuilder().setId(JobIds.next());
+    JobSpec.Builder job = JobSpec.newBuilder();
     common.setDirectory(fields.containsKey("files") ? "" : directory);
     for (String name : JOB_FIELDS) {
       Json value = fields.get(name);
@@ -148,10 +155,15 @@ public final class JobFiles {
     }
   }
 
+  /** Whether a file of a job may be called so. */
+  public static boolean isPlainName(String name) {
+    return name.matches("(?!\\.{1,2}$)[^/\\p{Cc}]{1,255}");
+  }
+
   private static void addFiles(Json files, Uploads uploads, JobSpec.Builder job)
       throws RefusedException {
     for (Map.Entry<String, Json> file : files.entries().entrySet()) {
-      if (!file.getKey().matches("(?!\\.{1,2}$)[^/\\p{Cc}]{1,255}")) {
+      if (!isPlainName(file.getKey())) {
         throw file.getValue().fault("needs a plain file name, without a folder");
       }
       String source = file.getValue().string();

@@ -1,5 +1,7 @@
 package dev.reprise.engine.embedded;
 
+import com.google.protobuf.ByteString;
+import dev.reprise.api.Task;
 import dev.reprise.api.TaskScope;
 import dev.reprise.engine.TaskContext;
 import dev.reprise.engine.wire.Wire;
@@ -17,7 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt's context in the plain types of the public API, which a relocated worker has too. */
-final class Scope implements TaskScope {
+public final class Scope implements TaskScope {
   private static final String COUNTER_GROUP = "job";
 
   private final TaskContext context;
@@ -29,6 +31,14 @@ final class Scope implements TaskScope {
   Scope(TaskContext context, JavaCall call) {
     this.context = context;
     this.call = call;
+  }
+
+  /** Runs a task for a runner whose stage has a payload of its own. */
+  public static ByteString run(TaskContext context, Task task) throws Exception {
+    Scope scope = new Scope(context, JavaCall.getDefaultInstance());
+    byte[] result = task.run(scope);
+    scope.reportCounters();
+    return result == null ? ByteString.EMPTY : ByteString.copyFrom(result);
   }
 
   @Override
@@ -70,7 +80,8 @@ final class Scope implements TaskScope {
 
   @Override
   public synchronized List<byte[]> inputs(String stage) throws InterruptedException {
-    if (!call.getProducersList().contains(stage)) {
+    // Only the stage of a class lists its producers.
+    if (!call.getClassName().isEmpty() && !call.getProducersList().contains(stage)) {
       throw new IllegalArgumentException(
           "the stage is not after '" + stage + "', but after " + call.getProducersList());
     }

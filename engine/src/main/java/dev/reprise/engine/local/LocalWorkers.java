@@ -55,7 +55,7 @@ public final class LocalWorkers implements ResourceProvider {
             new WorkerJvms.Site(state.workers(), state.journal().path(), state.node()),
             id -> WorkerJvms.Logs.both(state.logs().resolve(id + ".log")),
             thread,
-            exit -> exited(exit.worker(), exit.reason(), true));
+            exit -> exited(exit.worker(), exit.reason(), !exit.wasInterrupted()));
   }
 
   @Override

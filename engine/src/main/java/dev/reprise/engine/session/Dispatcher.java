@@ -4,6 +4,7 @@ import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.blob.BlobStore;
 import dev.reprise.engine.master.Master;
+import dev.reprise.events.speculation.SpeculationPolicy;
 import dev.reprise.proto.JobFile;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.PoolSpec;
@@ -127,8 +128,18 @@ public final class Dispatcher {
     admission.blobs = blobsOf(draft);
     JobSpec job = withDefaults(draft.getKind().isEmpty() ? draft : plan(draft));
     refuseIf(JobSpecs.findFault(job));
+    refuseIf(findUnknownPolicy(job));
     reserveHeap(job, admission);
     master.submit(job);
+  }
+
+  private static Optional<String> findUnknownPolicy(JobSpec job) {
+    return job.getStagesList().stream()
+        .map(stage -> stage.getSpeculation().getPolicy())
+        .distinct()
+        .filter(policy -> !policy.isEmpty() && SpeculationPolicy.named(policy).isEmpty())
+        .findFirst()
+        .map(policy -> "the master has no speculation policy named '" + policy + "'");
   }
 
   private JobSpec plan(JobSpec draft) throws IOException {

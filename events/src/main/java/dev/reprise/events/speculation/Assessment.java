@@ -20,7 +20,8 @@ public record Assessment(
     List<Judgement> judgements,
     List<Straggler> wanted,
     List<AttemptId> hopeless) {
-  static Straggler stragglerOf(Judgement judgement) {
+  /** The entry of {@link #wanted} for a judgement whose verdict is SPECULATE. */
+  public static Straggler stragglerOf(Judgement judgement) {
     return Straggler.newBuilder()
         .setAttempt(judgement.task().attempt())
         .setEstimate(requireNonNull(judgement.estimate()))
