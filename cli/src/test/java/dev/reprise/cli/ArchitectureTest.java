@@ -1,8 +1,12 @@
 package dev.reprise.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.domain.properties.HasModifiers;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
@@ -16,10 +20,12 @@ class ArchitectureTest {
           List.of("dev.reprise.state..", "dev.reprise.decide.."),
           List.of("dev.reprise.events.."),
           List.of("dev.reprise.recovery.."),
-          List.of("dev.reprise.engine.."),
+          List.of("dev.reprise.engine..", "dev.reprise.api.."),
           List.of("dev.reprise.yarn.."),
           List.of("dev.reprise.mapreduce.."),
           List.of("dev.reprise.cli.."));
+
+  private static final String API = "dev\\.reprise(\\.yarn)?\\.api";
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
@@ -65,6 +71,54 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.apache.hadoop..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void theApiShowsNoTypeOfTheInterior() {
+    List<String> shown =
+        CLASSES.stream()
+            .filter(type -> type.getPackageName().matches(API) && isShown(type))
+            .flatMap(type -> type.getMembers().stream())
+            .filter(ArchitectureTest::isShown)
+            .flatMap(member -> member.getAllInvolvedRawTypes().stream())
+            .filter(
+                type -> !type.isPrimitive() && !type.getPackageName().matches("java\\..*|" + API))
+            .map(JavaClass::getSimpleName)
+            .distinct()
+            .toList();
+
+    assertThat(shown)
+        .containsExactlyInAnyOrder(
+            "Mono",
+            "Flux",
+            "Event",
+            "JobState",
+            "ResourceProvider",
+            // Hadoop's, in OnYarn.
+            "Configuration",
+            // In the final method by which a Runner is a TaskRunner.
+            "TaskContext",
+            "ByteString",
+            // In Target.open, which the Javadoc hides.
+            "Backend");
+  }
+
+  private static boolean isShown(HasModifiers part) {
+    return part.getModifiers().contains(JavaModifier.PUBLIC)
+        || part.getModifiers().contains(JavaModifier.PROTECTED);
+  }
+
+  /** An embedder has Hadoop's shaded client, in which they have other names. */
+  @Test
+  void theYarnAdapterUsesNoneOfHadoopsLibraries() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(0, 6))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.commons..", "com.google.common..", "org.apache.log4j..", "org.eclipse..")
         .check(CLASSES);
   }
 
