@@ -125,6 +125,21 @@
           <argLine>-Xmx512m -XX:+UseSerialGC</argLine>
         </configuration>
       </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <sourceFileIncludes>
+            <include>dev/reprise/api/*.java</include>
+            <include>dev/reprise/engine/JobFolder.java</include>
+            <include>dev/reprise/engine/NoRetryException.java</include>
+            <include>dev/reprise/engine/RefusedException.java</include>
+            <include>dev/reprise/engine/ResourceProvider.java</include>
+            <include>dev/reprise/engine/TaskContext.java</include>
+            <include>dev/reprise/engine/TaskFailure.java</include>
+            <include>dev/reprise/engine/TaskRunner.java</include>
+          </sourceFileIncludes>
+        </configuration>
+      </plugin>
     </plugins>
   </build>
 </project>

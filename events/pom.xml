@@ -27,4 +27,22 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <configuration>
+          <sourceFileIncludes>
+            <include>dev/reprise/events/speculation/Assessment.java</include>
+            <include>dev/reprise/events/speculation/Judgement.java</include>
+            <include>dev/reprise/events/speculation/Observation.java</include>
+            <include>dev/reprise/events/speculation/SpeculationPolicy.java</include>
+            <include>dev/reprise/events/speculation/StageWindow.java</include>
+            <include>dev/reprise/events/speculation/Verdict.java</include>
+          </sourceFileIncludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -148,6 +148,7 @@
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <systemPropertyVariables>
             <reprise.home>${reprise.home}</reprise.home>
+            <reprise.version>${project.version}</reprise.version>
           </systemPropertyVariables>
         </configuration>
         <executions>

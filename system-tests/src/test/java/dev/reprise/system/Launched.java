@@ -105,7 +105,10 @@ public final class Launched implements AutoCloseable {
         .until(condition);
   }
 
-  /** Sends a signal, such as KILL, STOP, CONT or INT, to one process. */
+  /**
+   * Sends a signal, such as KILL, STOP, CONT or INT, to one process; or to a group, by minus its
+   * id.
+   */
   public static void signal(String name, long pid) throws IOException, InterruptedException {
     assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid).start().waitFor())
         .as("kill -%s %d", name, pid)
