@@ -85,6 +85,9 @@ final class FreshJvm {
     Set<String> namedClasses = new TreeSet<>();
     for (Map.Entry<String, String> setting : conf) {
       String key = setting.getKey();
+      if (!key.startsWith("mapred") && !key.startsWith("chain") && !key.startsWith("fs.")) {
+        continue;
+      }
       String value = setting.getValue().strip();
       Matcher lookup = OWN_LOOKUP.matcher(value);
       if (key.startsWith("mapred") && lookup.find()) {

@@ -4,8 +4,11 @@ import dev.reprise.engine.client.TaskRecord;
 import dev.reprise.mapreduce.Names;
 import dev.reprise.state.Job;
 import dev.reprise.state.Stage;
+import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,17 +76,26 @@ public final class HistoryServerFiles {
    * Safe to repeat. The events go last, since the server takes them as the sign that all is there.
    */
   public Path publish(FinishedJob finished) throws IOException {
+    return publish(finished, null);
+  }
+
+  /**
+   * Likewise, with the file that its settings were read from. Copying that is far cheaper than
+   * writing them.
+   */
+  public Path publish(FinishedJob finished, @Nullable File settings) throws IOException {
     if (!fs.exists(userFolder)) {
       makeFolders();
     }
     Job job = finished.job();
     JobId id = TypeConverter.toYarn(finished.id());
-    Configuration redacted = new Configuration(finished.conf());
-    MRJobConfUtil.redact(redacted);
+
     write(
         JobHistoryUtils.getIntermediateSummaryFileName(id),
         file -> file.writeUTF(summarise(finished)));
-    write(JobHistoryUtils.getIntermediateConfFileName(id), redacted::writeXml);
+    write(
+        JobHistoryUtils.getIntermediateConfFileName(id),
+        file -> writeSettings(finished.conf(), settings, file));
     JobIndexInfo index =
         new JobIndexInfo(
             finished.submitTime(),
@@ -103,6 +115,18 @@ public final class HistoryServerFiles {
             conf.getInt(
                 JHAdminConfig.MR_HS_JOBNAME_LIMIT, JHAdminConfig.DEFAULT_MR_HS_JOBNAME_LIMIT)),
         file -> RepriseHistoryFormat.write(new JhistEvents(finished).stream(), file, asJson));
+  }
+
+  private static void writeSettings(Configuration conf, @Nullable File source, OutputStream file)
+      throws IOException {
+    if (source != null
+        && conf.getTrimmedStringCollection(MRJobConfig.MR_JOB_REDACTED_PROPERTIES).isEmpty()) {
+      Files.copy(source.toPath(), file);
+      return;
+    }
+    Configuration redacted = new Configuration(conf);
+    MRJobConfUtil.redact(redacted);
+    redacted.writeXml(file);
   }
 
   /** A job's published events, wherever the server has moved them, if this user may see them. */

@@ -43,7 +43,8 @@ public final class MapReduceKind implements JobKind {
     String newJobId() throws IOException;
 
     /** The job has been archived. */
-    default void publish(Job job, JobLedger ledger, JobConf conf) throws IOException {}
+    default void publish(Job job, JobLedger ledger, JobConf conf, File settings)
+        throws IOException {}
   }
 
   private final JobConf session;
@@ -128,7 +129,7 @@ public final class MapReduceKind implements JobKind {
     }
     JobConf conf = files.settings();
     try {
-      surroundings.publish(job, end.ledger(), conf);
+      surroundings.publish(job, end.ledger(), conf, files.settingsFile().toFile());
     } catch (IOException | RuntimeException e) {
       LOG.error("Could not publish {} to the history server", job.id(), e);
     }

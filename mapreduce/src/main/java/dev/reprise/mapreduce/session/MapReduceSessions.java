@@ -170,11 +170,12 @@ public final class MapReduceSessions implements SessionFramework {
     }
 
     @Override
-    public void publish(Job job, JobLedger ledger, JobConf conf) throws IOException {
+    public void publish(Job job, JobLedger ledger, JobConf conf, File settings) throws IOException {
       new HistoryServerFiles(conf)
           .publish(
               new FinishedJob(
-                  job, ledger, conf, registration.response().getQueue(), job.submitTime()));
+                  job, ledger, conf, registration.response().getQueue(), job.submitTime()),
+              settings);
     }
 
     @Override

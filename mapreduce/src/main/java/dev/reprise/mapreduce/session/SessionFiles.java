@@ -111,7 +111,7 @@ public final class SessionFiles {
   }
 
   /** As the client wrote them. Call this and what follows as the owner. */
-  private Path settingsFile() throws IOException {
+  Path settingsFile() throws IOException {
     org.apache.hadoop.fs.Path staged =
         new org.apache.hadoop.fs.Path(staging(), MRJobConfig.JOB_CONF_FILE);
     return folder
