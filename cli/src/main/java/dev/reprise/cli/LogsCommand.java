@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,6 +22,9 @@ import picocli.CommandLine.Parameters;
     description = "Prints the end of what a job's attempts have logged. JSON comes one a line.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class LogsCommand extends RestCommand {
+  private static final Pattern HADOOPS_NAME =
+      Pattern.compile("attempt_\\d+_\\d+_([mr])_0*(\\d+)_(\\d+)");
+
   @Parameters(index = "0", paramLabel = "JOB", description = "The job's id.")
   private String job;
 
@@ -27,7 +32,7 @@ final class LogsCommand extends RestCommand {
       index = "1",
       arity = "0..1",
       paramLabel = "ATTEMPT",
-      description = "As stage.task.number, such as map.3.0. Default: all.")
+      description = "As stage.task.number, such as map.3.0, or as Hadoop names it. Default: all.")
   private @Nullable String attempt;
 
   @Option(names = "--failed", description = "Of all attempts, only those that failed.")
@@ -46,6 +51,7 @@ final class LogsCommand extends RestCommand {
   private int bytes = 64 << 10;
 
   private boolean printed;
+  private boolean foundAny;
 
   @Override
   int run(RestClient session, StandardOutput out) throws IOException {
@@ -53,12 +59,25 @@ final class LogsCommand extends RestCommand {
     if (attempt == null) {
       status = printAll(session, out);
     } else {
-      print(session.logs(job, attempt, ofWorker, file, bytes), out);
+      print(session.logs(job, ownName(attempt), ofWorker, file, bytes), out);
     }
     if (!printed && status == 0) {
-      System.err.println("The logs are empty, or their nodes no longer have them.");
+      System.err.println(
+          attempt != null || foundAny
+              ? "The logs are empty, or their nodes no longer have them."
+              : failed ? "No attempt has failed." : "No attempt has started.");
     }
     return status;
+  }
+
+  private static String ownName(String attempt) {
+    Matcher hadoops = HADOOPS_NAME.matcher(attempt);
+    return hadoops.matches()
+        ? (hadoops.group(1).equals("m") ? "map." : "reduce.")
+            + hadoops.group(2)
+            + "."
+            + hadoops.group(3)
+        : attempt;
   }
 
   /** A node that is out of reach is named once, and does not keep the others' logs back. */
@@ -68,6 +87,7 @@ final class LogsCommand extends RestCommand {
     String after = "";
     do {
       AttemptPage page = session.attempts(job, failed ? "FAILED" : "", after);
+      foundAny |= page.getAttemptsCount() > 0;
       for (AttemptInfo next : page.getAttemptsList()) {
         try {
           if (out.isRead()

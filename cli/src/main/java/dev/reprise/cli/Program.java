@@ -74,7 +74,8 @@ final class Program {
   private void addDefaults(Path scratch) throws IOException {
     Configuration defaults = new JobConf(false);
     defaults.set(MRConfig.FRAMEWORK_NAME, Settings.FRAMEWORK);
-    defaults.set(Settings.TARGET, "local");
+    String target = System.getenv().getOrDefault(TargetOption.VARIABLE, "");
+    defaults.set(Settings.TARGET, target.isBlank() ? "local" : target);
 
     settings.forEach(defaults::set);
     try (Writer out = Files.newBufferedWriter(scratch.resolve(DEFAULTS))) {

@@ -5,6 +5,8 @@ import com.google.protobuf.Struct;
 import com.google.protobuf.util.JsonFormat;
 import com.google.protobuf.util.Values;
 import dev.reprise.engine.RefusedException;
+import dev.reprise.engine.rest.RestClient;
+import dev.reprise.engine.rest.UrlAccess;
 import dev.reprise.mapreduce.JobConfs;
 import dev.reprise.mapreduce.Names;
 import dev.reprise.mapreduce.Settings;
@@ -15,6 +17,7 @@ import dev.reprise.yarn.session.SessionTargets;
 import dev.reprise.yarn.session.YarnSessions;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -189,14 +192,23 @@ final class SessionCommand {
   @Command(name = "stop", description = "Kills a session's jobs, and returns when it has ended.")
   @SuppressWarnings("NullAway.Init") // picocli fills the fields.
   static final class Stop implements Callable<Integer> {
+    private static final Duration STANDALONE_PATIENCE = Duration.ofSeconds(30);
     @Spec private CommandSpec spec;
     @Mixin private Cluster cluster;
 
-    @Parameters(paramLabel = "ID", description = "Its application id.")
+    @Parameters(
+        paramLabel = "ID",
+        description =
+            "Its application id; or a standalone session's URL, which is told and not waited for.")
     private String id;
 
     @Override
     public Integer call() throws IOException {
+      if (UrlAccess.isUrl(id)) {
+        new RestClient(new UrlAccess(id), STANDALONE_PATIENCE)
+            .shutDown("it was " + Names.byCurrentUser("stopped"));
+        return 0;
+      }
       if (!SessionTargets.isOnYarn(id)) {
         throw new ParameterException(
             spec.commandLine(), "'" + id + "' is no application id; see `reprise session list`");

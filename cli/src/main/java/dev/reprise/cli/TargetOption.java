@@ -17,7 +17,7 @@ import picocli.CommandLine.Spec;
 /** Which session a command speaks to. */
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class TargetOption {
-  private static final String VARIABLE = "REPRISE_TARGET";
+  static final String VARIABLE = "REPRISE_TARGET";
 
   /** Enough for a standby to take over, and not too long for a person who only asked. */
   private static final Duration PATIENCE = Duration.ofSeconds(30);

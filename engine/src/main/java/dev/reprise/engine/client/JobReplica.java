@@ -2,6 +2,7 @@ package dev.reprise.engine.client;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.engine.PlainText;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobArchived;
 import dev.reprise.proto.JobState;
@@ -84,7 +85,8 @@ public final class JobReplica {
     Job job = state.job(jobId);
     boolean decided = job != null && (job.isFinished() || job.hasVerdict());
     outcome = job == null || !decided ? verdict : job.hasVerdict() ? job.verdict() : job.state();
-    reason = job != null && decided ? job.reason() : why;
+    // Clients print it.
+    reason = PlainText.of(job != null && decided ? job.reason() : why);
 
     if (job != null && !decided) {
       narrator.tellUnfinished(job);

@@ -117,7 +117,12 @@ public final class RestServer implements AutoCloseable {
       return bound;
     } catch (ChannelBindException e) {
       BindException failure =
-          new BindException("the HTTP port " + port + " cannot be bound on " + endpoint.bindHost());
+          new BindException(
+              "the HTTP port "
+                  + port
+                  + " cannot be bound on "
+                  + endpoint.bindHost()
+                  + "; it may be in use, so name another with --port");
       failure.initCause(e);
       throw failure;
     }

@@ -2,6 +2,7 @@ package dev.reprise.mapreduce.report;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.engine.PlainText;
 import dev.reprise.engine.client.AttemptRecord;
 import dev.reprise.engine.client.JobLedger;
 import dev.reprise.engine.client.JobReplica;
@@ -159,6 +160,6 @@ public record Reports(JobReplica.View view) {
     AttemptRecord attempt = view.ledger().attempt(Names.fromHadoop(id));
     return attempt == null || attempt.reason().isEmpty()
         ? new String[0]
-        : new String[] {attempt.reason()};
+        : new String[] {PlainText.of(attempt.reason())};
   }
 }

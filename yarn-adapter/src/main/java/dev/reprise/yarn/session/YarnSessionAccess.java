@@ -4,6 +4,7 @@ import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.client.SessionAccess;
 import dev.reprise.recovery.Folder;
 import dev.reprise.recovery.Rendezvous;
+import dev.reprise.yarn.Homes;
 import dev.reprise.yarn.Reachability;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -96,7 +97,10 @@ final class YarnSessionAccess implements SessionAccess {
                 + " is "
                 + report.getYarnApplicationState()
                 + ": "
-                + report.getDiagnostics().strip());
+                + report.getDiagnostics().strip()
+                + "; its jobs' histories are by default in "
+                + Homes.histories(conf)
+                + ", and `yarn logs` has their logs");
       }
     } catch (YarnException e) {
       throw new IOException(e);
