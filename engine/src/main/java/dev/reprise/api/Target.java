@@ -17,6 +17,7 @@ public interface Target {
    *
    * @hidden
    */
+  @SuppressWarnings("InvalidBlockTag") // Javadoc allows it on methods.
   Backend open(Path folder) throws IOException;
 
   /** On so many threads of this process. No port is opened. */
