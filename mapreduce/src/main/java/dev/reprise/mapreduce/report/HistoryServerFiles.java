@@ -55,6 +55,12 @@ public final class HistoryServerFiles {
   /** Those of the current user. */
   public HistoryServerFiles(Configuration conf) throws IOException {
     this.conf = conf;
+    Path folder = userFolderOf(conf);
+    this.fs = folder.getFileSystem(conf);
+    this.userFolder = fs.makeQualified(folder);
+  }
+
+  private static Path userFolderOf(Configuration conf) throws IOException {
     String key =
         String.join(
             "\n",
@@ -67,9 +73,7 @@ public final class HistoryServerFiles {
       found = Map.entry(key, new Path(JobHistoryUtils.getHistoryIntermediateDoneDirForUser(conf)));
       lastFolder = found;
     }
-    Path folder = found.getValue();
-    this.fs = folder.getFileSystem(conf);
-    this.userFolder = fs.makeQualified(folder);
+    return found.getValue();
   }
 
   /**
