@@ -117,7 +117,10 @@ class EngineIT {
       assertThat(gates.resolve("cancelled")).exists();
       assertThat(outputs(engine.submit(sumOfSquares("after", 3)), "add")).containsExactly("5");
     }
-    assertThat(ProcessHandle.current().children()).isEmpty();
+    assertThat(ProcessHandle.current().children())
+        .noneMatch(child -> child.info().arguments().isPresent());
+    // The dead are reaped by a thread of the JDK's.
+    await().until(() -> ProcessHandle.current().children().findAny().isEmpty());
   }
 
   @Test
