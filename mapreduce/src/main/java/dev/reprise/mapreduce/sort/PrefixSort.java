@@ -138,11 +138,11 @@ public final class PrefixSort implements IndexedSorter {
         for (int source = (int) words[place * WORDS] - from;
             source != first;
             source = (int) words[place * WORDS] - from) {
-          words[place * WORDS] = from + place;
+          words[place * WORDS] = (long) from + place;
           buffer.swap(from + place, from + source);
           place = source;
         }
-        words[place * WORDS] = from + place;
+        words[place * WORDS] = (long) from + place;
       }
     }
   }
