@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Second attempts beside stragglers. A proposal may be stale, so all is checked again here. */
 public record Twins(Decision decision) {
+  /** Why a twin is killed at its policy's wish. Histories hold these words, so they must stay. */
+  public static final String HOPELESS = "it is as slow as the attempt that it was to overtake";
+
   private static final long PATIENCE_MILLIS = 5_000;
 
   /** How many more twins the stage's caps allow, beyond those that are running. */
@@ -55,7 +58,7 @@ public record Twins(Decision decision) {
           && !twin.holdsGrant()
           && twin.task().runningAttempts() > 1) {
         new AttemptRules(decision)
-            .interrupt(twin, false, "it is as slow as the attempt that it was to overtake");
+            .interrupt(twin, false, HOPELESS);
       }
     }
     Map<Attempt, Estimate> wanted = new LinkedHashMap<>();

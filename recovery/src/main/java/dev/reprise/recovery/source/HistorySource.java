@@ -1,0 +1,70 @@
+package dev.reprise.recovery.source;
+
+import dev.reprise.events.EventCursor;
+import dev.reprise.proto.Event;
+import dev.reprise.recovery.Folder;
+import dev.reprise.state.State;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** A history that can be read any number of times. Reading never changes it. */
+public interface HistorySource {
+  /** A state, and whether the history ran out before the position that was asked for. */
+  record Replay(State state, boolean isExhausted) {}
+
+  /** For people. */
+  String name();
+
+  /** The events after the position, as far as they go now. */
+  EventCursor after(long position) throws IOException;
+
+  /** The state before the first event that can still be read. */
+  default State base() throws IOException {
+    return new State();
+  }
+
+  /** Whether a later reading may find more. */
+  default boolean canGrow() {
+    return false;
+  }
+
+  /** What this history cannot tell, in sentences. */
+  default List<String> limits() {
+    return List.of();
+  }
+
+  /** Whether its events were made from another master's record, which has no progress or ticks. */
+  default boolean isConverted() {
+    return false;
+  }
+
+  /** The folder that has a file {@code <worker>.log} for each worker, if there is one. */
+  default Optional<Folder> logs() {
+    return Optional.empty();
+  }
+
+  /** Applies the events up to and including the one at the position, or to the end. */
+  default Replay replay(long upTo) throws IOException {
+    State state = base();
+    try (EventCursor events = after(state.position())) {
+      for (Event event = events.next(); event != null; event = events.next()) {
+        if (event.getPosition() > upTo) {
+          return new Replay(state, false);
+        }
+        apply(state, event);
+      }
+    }
+    return new Replay(state, state.position() < upTo);
+  }
+
+  /** Takes an impossible event for what it is here: a fault of the history. */
+  default void apply(State state, Event event) throws IOException {
+    try {
+      state.apply(event);
+    } catch (IllegalStateException e) {
+      throw new IOException(
+          name() + ": event " + event.getPosition() + " is impossible: " + e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.reprise.recovery.source;
+
+import dev.reprise.events.EventCursor;
+import dev.reprise.proto.Event;
+import dev.reprise.recovery.Folder;
+import dev.reprise.recovery.History;
+import dev.reprise.state.State;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** Opens histories. */
+public final class HistorySources {
+  private HistorySources() {}
+
+  /** A journal, whose master may be running. */
+  public static HistorySource ofJournal(String name, Folder journal, Optional<Folder> logs) {
+    return new Stored(name, after -> History.ofJournal(journal, after), true, logs);
+  }
+
+  /** One job's file, in Reprise's format or any that a {@link HistoryFormat} knows. */
+  public static HistorySource ofFile(Folder folder, String name) throws IOException {
+    byte[] start;
+    try (InputStream file = folder.read(name)) {
+      start = file.readNBytes(HistoryFormat.START_BYTES);
+    }
+    for (HistoryFormat format : ServiceLoader.load(HistoryFormat.class)) {
+      if (format.recognises(start)) {
+        try (InputStream file = folder.read(name)) {
+          return new Converted(folder.locate(name), format.read(file), format.limits());
+        } catch (IOException e) {
+          throw new IOException(folder.locate(name) + ": " + e.getMessage(), e);
+        }
+      }
+    }
+    return new Stored(
+        folder.locate(name), after -> History.ofFile(folder, name), false, Optional.empty());
+  }
+
+  private interface Opener {
+    /** May begin earlier. */
+    History open(long after) throws IOException;
+  }
+
+  private record Stored(String name, Opener opener, boolean canGrow, Optional<Folder> logs)
+      implements HistorySource {
+    @Override
+    public EventCursor after(long position) throws IOException {
+      History history = opener.open(position);
+      return new EventCursor() {
+        @Override
+        public @Nullable Event next() throws IOException {
+          Event event = history.next();
+          while (event != null && event.getPosition() <= position) {
+            event = history.next();
+          }
+          return event;
+        }
+
+        @Override
+        public void close() throws IOException {
+          history.close();
+        }
+      };
+    }
+
+    /** The history's own replay can name the offset of an impossible event. */
+    @Override
+    public Replay replay(long upTo) throws IOException {
+      State state = base();
+      try (History history = opener.open(state.position())) {
+        return new Replay(history.replay(state, upTo), history.isExhausted());
+      }
+    }
+  }
+
+  private record Converted(String name, List<Event> events, List<String> limits)
+      implements HistorySource {
+    @Override
+    public EventCursor after(long position) {
+      return EventCursor.of(events.stream().skip(position));
+    }
+
+    @Override
+    public boolean isConverted() {
+      return true;
+    }
+  }
+}
