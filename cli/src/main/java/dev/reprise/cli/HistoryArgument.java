@@ -1,68 +1,25 @@
 package dev.reprise.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.reprise.recovery.Folder;
-import dev.reprise.recovery.HadoopFolder;
-import dev.reprise.recovery.History;
-import dev.reprise.recovery.LocalFolder;
+import dev.reprise.engine.local.StateFolder;
+import dev.reprise.recovery.source.HistorySource;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.FileSystem;
+import java.util.Optional;
 import picocli.CommandLine.Parameters;
 
-/** A history as people name it: a job's file, a state folder or a journal, local or on HDFS. */
+/** The history that a command reads. */
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class HistoryArgument {
-  private static final String JOURNAL = "journal";
-
-  @Parameters(
-      paramLabel = "HISTORY",
-      description = "An .events file or a state folder, local or on HDFS.")
+  @Parameters(index = "0", paramLabel = "HISTORY", description = HistoryName.FORMS)
   private String name;
 
-  /** A name without a scheme is a local one if that exists, and otherwise Hadoop's to resolve. */
-  History open() throws IOException {
-    Path local = Path.of(name).toAbsolutePath();
-    if (Files.isDirectory(local)) {
-      return openFolder(
-          new LocalFolder(
-              Files.isDirectory(local.resolve(JOURNAL)) ? local.resolve(JOURNAL) : local));
-    }
-    return Files.exists(local)
-        ? History.ofFile(
-            new LocalFolder(requireNonNull(local.getParent())), local.getFileName().toString())
-        : openWithHadoop();
+  HistorySource open() throws IOException {
+    return new HistoryName(name).open();
   }
 
-  private History openWithHadoop() throws IOException {
-    Configuration conf = new Configuration();
-    org.apache.hadoop.fs.Path path;
-    try {
-      path = new org.apache.hadoop.fs.Path(name);
-    } catch (IllegalArgumentException e) {
-      throw new NoSuchFileException(name);
-    }
-    FileSystem fs = path.getFileSystem(conf);
-    if (!fs.exists(path)) {
-      throw new NoSuchFileException(name);
-    }
-    if (fs.getFileStatus(path).isFile()) {
-      return History.ofFile(
-          HadoopFolder.at(fs.makeQualified(path).getParent(), conf), path.getName());
-    }
-    org.apache.hadoop.fs.Path journal = new org.apache.hadoop.fs.Path(path, JOURNAL);
-    return openFolder(HadoopFolder.at(fs.exists(journal) ? journal : path, conf));
-  }
-
-  private History openFolder(Folder folder) throws IOException {
-    if (!History.isJournal(folder)) {
-      throw new IOException(
-          name + " is a folder that holds no journal; name an .events file or a state folder");
-    }
-    return History.ofJournal(folder, 0);
+  /** The workers' logs, if the history is a state folder on this machine. */
+  Optional<Path> logs() {
+    return Optional.of(new StateFolder(Path.of(name)).logs()).filter(Files::isDirectory);
   }
 }

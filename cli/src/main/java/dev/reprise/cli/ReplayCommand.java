@@ -1,66 +1,107 @@
 package dev.reprise.cli;
 
-import com.google.protobuf.util.JsonFormat;
+import static dev.reprise.cli.StandardOutput.oneLine;
+import static dev.reprise.cli.StandardOutput.printable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.reprise.proto.AttemptCounts;
 import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.StageSummary;
 import dev.reprise.proto.Summary;
-import dev.reprise.recovery.History;
+import dev.reprise.recovery.debug.Recording;
+import dev.reprise.recovery.source.HistorySource;
+import dev.reprise.recovery.source.Point;
 import dev.reprise.state.Job;
-import dev.reprise.state.State;
 import dev.reprise.state.Summaries;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 @Command(name = "replay", description = "Prints the state that a history's events add up to.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class ReplayCommand implements Callable<Integer> {
-  @Spec private CommandSpec spec;
   @Mixin private HistoryArgument history;
 
   @Option(
       names = "--at",
-      paramLabel = "POSITION",
-      description = "Stops after this event. Default: the last.")
-  private long position = Long.MAX_VALUE;
+      paramLabel = "POINT",
+      converter = Converters.ToPoint.class,
+      description = Converters.POINTS + " Default: the end.")
+  private Point point = Point.END;
+
+  @Option(
+      names = "--step",
+      description =
+          "Then goes to each point that standard input names, or takes a step such as -1 or +10s."
+              + " An empty line does the same again.")
+  private boolean steps;
 
   @Option(names = "--json", description = "Prints JSON.")
   private boolean json;
 
   @Override
   public Integer call() throws IOException {
-    if (position < 0) {
-      throw new ParameterException(
-          spec.commandLine(), "--at takes a position, which cannot be negative");
-    }
-    try (History events = history.open();
-        StandardOutput out = new StandardOutput()) {
-      State state = events.replay(new State(), position);
-      Summary summary = Summaries.of(state);
-      if (events.isExhausted()
-          && (position != Long.MAX_VALUE || !state.jobs().stream().allMatch(Job::isFinished))) {
-        System.err.println(
-            "The history ends at event "
-                + summary.getPosition()
-                + (position == Long.MAX_VALUE
-                    ? ", before a job does: it is still running, lost its last master, or the file is cut short."
-                    : "."));
+    HistorySource source = history.open();
+    try (StandardOutput out = new StandardOutput()) {
+      if (steps) {
+        step(Recording.of(source), out);
+      } else {
+        print(replay(source), out);
       }
-      out.line(
-          json
-              ? JsonFormat.printer().alwaysPrintFieldsWithNoPresence().print(summary)
-              : describe(summary));
     }
     return 0;
+  }
+
+  private Summary replay(HistorySource source) throws IOException {
+    long position = point.positionIn(source);
+    HistorySource.Replay replay = source.replay(position);
+    boolean toEnd = point.equals(Point.END);
+    if (replay.isExhausted()
+        && (!toEnd || !replay.state().jobs().stream().allMatch(Job::isFinished))) {
+      System.err.println(
+          "The history ends at event "
+              + replay.state().position()
+              + (toEnd
+                  ? ", before a job does: it is still running, lost its last master, or the file is"
+                      + " cut short."
+                  : "."));
+    } else if (replay.state().position() > position) {
+      System.err.println("The history begins after event " + replay.state().position() + ".");
+    }
+    return Summaries.of(replay.state());
+  }
+
+  private void step(Recording recording, StandardOutput out) throws IOException {
+    BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
+    long position = recording.positionOf(point, 0);
+    print(recording.summaryAt(position), out);
+    Point move = new Point(Point.Kind.STEP_IN_EVENTS, 1);
+    for (String line = in.readLine(); line != null && out.isRead(); line = in.readLine()) {
+      try {
+        move = line.isBlank() ? move : Point.parse(line);
+      } catch (IllegalArgumentException e) {
+        System.err.println(oneLine(String.valueOf(e.getMessage())));
+        continue;
+      }
+      position = recording.positionOf(move, position);
+      print(recording.summaryAt(position), out);
+    }
+  }
+
+  private void print(Summary summary, StandardOutput out) throws IOException {
+    if (json) {
+      out.json(summary);
+    } else {
+      out.line(describe(summary));
+    }
+    out.flush();
   }
 
   private static String describe(Summary summary) {
@@ -73,8 +114,7 @@ final class ReplayCommand implements Callable<Integer> {
                 + ", at "
                 + Instant.ofEpochMilli(summary.getTime()));
     for (JobSummary job : summary.getJobsList()) {
-      lines.add(
-          job.getId() + " " + job.getState() + " " + printable(job.getName()).replace("\n", "?"));
+      lines.add(job.getId() + " " + job.getState() + " " + oneLine(job.getName()));
       for (StageSummary stage : job.getStagesList()) {
         lines.add(
             "  "
@@ -103,10 +143,5 @@ final class ReplayCommand implements Callable<Integer> {
       printable(job.getReason()).lines().forEach(line -> lines.add("  " + line));
     }
     return String.join("\n", lines);
-  }
-
-  /** A history may come from anyone, and must not be able to steer the terminal. */
-  private static String printable(String text) {
-    return text.replaceAll("[\\p{Cc}&&[^\n\t]]", "?");
   }
 }

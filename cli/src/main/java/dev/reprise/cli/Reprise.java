@@ -32,6 +32,11 @@ import picocli.CommandLine.ScopeType;
       TokenCommand.class,
       EventsCommand.class,
       ReplayCommand.class,
+ExplainCommand.class,
+WhatIfCommand.class,
+DiffCommand.class,
+TraceCommand.class,
+UiCommand.class,
       ClasspathCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
@@ -63,7 +68,7 @@ public final class Reprise {
             : error;
     Optional<String> explanation = Failures.explain(cause);
     if (explanation.isPresent()) {
-      System.err.println("reprise: " + explanation.get());
+      System.err.println("reprise: " + StandardOutput.printable(explanation.get()));
     } else {
       System.err.println(WorkerProcess.stackTrace(cause));
     }

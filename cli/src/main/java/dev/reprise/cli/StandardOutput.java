@@ -1,5 +1,8 @@
 package dev.reprise.cli;
 
+import com.google.protobuf.util.JsonFormat;
+import com.google.protobuf.MessageOrBuilder;
+import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedWriter;
@@ -15,6 +18,8 @@ import java.io.Writer;
  * error.
  */
 final class StandardOutput implements Closeable {
+  private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}&&[^\n\t]]");
+
   private final Writer out =
       new BufferedWriter(
           new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8), 1 << 16);
@@ -22,6 +27,21 @@ final class StandardOutput implements Closeable {
 
   boolean isRead() {
     return isRead;
+  }
+
+  /** A history may come from anyone, and must not be able to steer the terminal. */
+  static String printable(String text) {
+    return CONTROLS.matcher(text.replace("\r\n", "\n")).replaceAll("?");
+  }
+
+  /** Likewise, and it must not pass for several lines. */
+  static String oneLine(String text) {
+    return printable(text).replace('\n', '?');
+  }
+
+  /** With every field, zeros and empty lists included. */
+  void json(MessageOrBuilder message) throws IOException {
+    line(JsonFormat.printer().alwaysPrintFieldsWithNoPresence().print(message));
   }
 
   void line(String text) throws IOException {
@@ -34,6 +54,10 @@ final class StandardOutput implements Closeable {
 
   @Override
   public void close() throws IOException {
+    flush();
+  }
+
+  void flush() throws IOException {
     try {
       out.flush();
     } catch (IOException e) {

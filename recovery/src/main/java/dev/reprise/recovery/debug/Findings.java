@@ -11,7 +11,7 @@ final class Findings {
     return Finding.newBuilder()
         .setCause(cause)
         .setTitle(title)
-        .setAdvice(job.record.kind.advice(cause, stage).orElseGet(() -> adviceOn(cause)));
+        .setAdvice(job.record.dialect.advice(cause, stage).orElseGet(() -> adviceOn(cause)));
   }
 
   static Finding.Builder of(JobView job, Finding.Cause cause, Run run, String title) {

@@ -29,14 +29,14 @@ import org.jspecify.annotations.Nullable;
 final class JobRecord {
   final String id;
   final String user;
-  final JobKind kind;
+  final JobDialect dialect;
   final long submitTime;
   final long firstPosition;
   final Map<String, StageRecord> stages = new LinkedHashMap<>();
   final Slots slots = new Slots();
   final List<Timeline.Outage> outages = new ArrayList<>();
   final List<CounterName> counterNames = new ArrayList<>();
-  final List<JobKind.Gauge> gauges = new ArrayList<>();
+  final List<JobDialect.Gauge> gauges = new ArrayList<>();
 
   /** In order of their start. */
   final List<Run> runs = new ArrayList<>();
@@ -62,7 +62,7 @@ final class JobRecord {
   JobRecord(Job job, long position) {
     id = job.id();
     user = job.spec().getUser();
-    kind = JobKind.of(job.spec());
+    dialect = JobDialect.of(job.spec());
     submitTime = job.submitTime();
     firstPosition = position;
     for (Stage stage : job.stages()) {
@@ -122,7 +122,7 @@ final class JobRecord {
 
   private void declare(List<CounterName> names) {
     counterNames.addAll(names);
-    names.forEach(name -> gauges.add(kind.gaugeOf(name)));
+    names.forEach(name -> gauges.add(dialect.gaugeOf(name)));
   }
 
   private void start(Event event, StageSpec spec, WorkerRecord worker) {
@@ -161,7 +161,7 @@ final class JobRecord {
       case COMMIT_GRANTED -> run.grantMillis = clamp(event.getTime() - run.startTime);
       case ATTEMPT_SUCCEEDED -> succeed(run, event);
       case TASK_SUCCEEDED ->
-          run.shuffleMillis = clamp(kind.shuffleMillis(event.getTaskSucceeded().getResult()));
+          run.shuffleMillis = clamp(dialect.shuffleMillis(event.getTaskSucceeded().getResult()));
       case ATTEMPT_FAILED, ATTEMPT_KILLED -> {
         end(run, event, event.hasAttemptFailed() ? JobState.FAILED : JobState.KILLED);
         run.stage.note(run.task, event);

@@ -102,7 +102,7 @@ public final class JobView {
     return named(totals(workStages()));
   }
 
-  long total(StageRecord stage, JobKind.Gauge gauge) {
+  long total(StageRecord stage, JobDialect.Gauge gauge) {
     long[] totals = totals(List.of(stage));
     return IntStream.range(0, totals.length)
         .filter(id -> record.gauges.get(id) == gauge)

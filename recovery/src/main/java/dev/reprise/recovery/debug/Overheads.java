@@ -115,7 +115,7 @@ final class Overheads {
   }
 
   private void garbage(StageRecord stage) {
-    long collecting = job.total(stage, JobKind.Gauge.GARBAGE_COLLECTION_MILLIS);
+    long collecting = job.total(stage, JobDialect.Gauge.GARBAGE_COLLECTION_MILLIS);
     long running =
         stage.successesUpTo(job.position).stream()
             .mapToLong(run -> run.endTime - run.startTime)
@@ -142,8 +142,8 @@ final class Overheads {
   }
 
   private void spills(StageRecord stage) {
-    long sorted = job.total(stage, JobKind.Gauge.SORTED_RECORDS);
-    double writes = (double) job.total(stage, JobKind.Gauge.SPILLED_RECORDS) / Math.max(1, sorted);
+    long sorted = job.total(stage, JobDialect.Gauge.SORTED_RECORDS);
+    double writes = (double) job.total(stage, JobDialect.Gauge.SPILLED_RECORDS) / Math.max(1, sorted);
     if (sorted > 0 && writes >= 1.5) {
       findings.add(
           Findings.of(job, Finding.Cause.SPILLS, stage.name(), "Spills in " + stage.name())

@@ -1,5 +1,8 @@
 package dev.reprise.recovery.debug;
 
+import dev.reprise.proto.StageSpec;
+import dev.reprise.proto.JobSpec;
+import java.util.Iterator;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.events.EventCursor;
@@ -29,8 +32,12 @@ import java.util.Optional;
  * figures changed. After that any position is as near as any other. Not safe for concurrent use.
  */
 public final class Recording {
-  private final HistorySource source;
-  private final State state;
+  /** What a job costs by itself, in tasks. */
+ private static final int TASKS_PER_JOB = 50;
+
+ private final HistorySource source;
+  private final long mostTasks;
+ private final State state;
   private final long basePosition;
   private final Series clock = new Series();
   private final List<JobRecord> jobs = new ArrayList<>();
@@ -38,20 +45,30 @@ public final class Recording {
   private final Map<String, WorkerRecord> workers = new HashMap<>();
   private Timeline.Outage lastRestart = Timeline.Outage.getDefaultInstance();
   private long firstTime;
+ private long tasks;
 
-  private Recording(HistorySource source) throws IOException {
-    this.source = source;
+  private Recording(HistorySource source, long mostTasks) throws IOException {
+ this.source = source;
+ this.mostTasks = mostTasks;
     state = source.base();
     basePosition = state.position();
     if (basePosition > 0) {
       clock.add(basePosition, state.time());
       firstTime = state.time();
-      state.jobs().forEach(this::begin);
+      for (Job job : state.jobs()) {
+ makeRoomFor(job.spec());
+ begin(job);
+ }
     }
   }
 
   public static Recording of(HistorySource source) throws IOException {
-    Recording recording = new Recording(source);
+    return of(source, Long.MAX_VALUE);
+  }
+
+  /** Keeps within a size by letting go of the oldest archived jobs, and fails if that won't do. */
+  public static Recording of(HistorySource source, long mostTasks) throws IOException {
+    Recording recording = new Recording(source, mostTasks);
     recording.catchUp();
     return recording;
   }
@@ -65,17 +82,17 @@ public final class Recording {
     }
   }
 
-  /** Lets go of the jobs that their master has dropped, so that a recording can be kept up. */
-  public void forgetDroppedJobs() {
-    jobs.removeIf(job -> job.dropPosition != Run.NEVER);
-  }
+  
 
   private void accept(Event event) throws IOException {
     long before = state.time();
     if (state.position() == 0) {
       firstTime = event.getTime();
     }
-    source.apply(state, withoutPayloads(event));
+    if (event.hasJobSubmitted()) {
+ makeRoomFor(event.getJobSubmitted().getSpec());
+ }
+ source.apply(state, withoutPayloads(event));
     clock.add(event.getPosition(), event.getTime() - before);
     switch (event.getKindCase()) {
       case MASTER_STARTED ->
@@ -151,11 +168,32 @@ public final class Recording {
       }
     } else if (event.hasJobSubmitted()) {
       begin(job);
-    } else {
-      if (event.hasJobResumed()) {
+    } else if (present.containsKey(id)) {
+ if (event.hasJobResumed()) {
         recordOf(job).outages.add(lastRestart);
       }
       recordOf(job).accept(event, job, this::workerOf);
+    }
+  }
+
+  private void makeRoomFor(JobSpec spec) throws IOException {
+    tasks += TASKS_PER_JOB + spec.getStagesList().stream().mapToLong(StageSpec::getTasks).sum();
+    for (Iterator<JobRecord> oldest = jobs.iterator(); tasks > mostTasks && oldest.hasNext(); ) {
+      JobRecord record = oldest.next();
+      Job job = state.job(record.id);
+      if (job == null || job.isArchived() || record.dropPosition != Run.NEVER) {
+        oldest.remove();
+        present.remove(record.id, record);
+        tasks -= TASKS_PER_JOB + record.stages.values().stream().mapToLong(StageRecord::tasks).sum();
+      }
+    }
+    if (tasks > mostTasks) {
+      throw new IOException(
+          "this master has heap to show only about "
+              + Words.count(mostTasks, "task")
+              + "; open "
+              + source.name()
+              + " with `reprise ui`");
     }
   }
 

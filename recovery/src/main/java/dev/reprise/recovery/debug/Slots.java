@@ -25,9 +25,7 @@ final class Slots {
       this.number = number;
     }
 
-    String name() {
-      return node + " slot " + number;
-    }
+    
   }
 
   private final Map<String, List<Slot>> byNode = new TreeMap<>();

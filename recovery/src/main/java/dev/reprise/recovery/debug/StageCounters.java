@@ -12,7 +12,7 @@ final class StageCounters {
   private long[] highest = new long[0];
 
   /** A task that has succeeded before counts only once, by its latest attempt. */
-  void add(Run run, @Nullable Run replaced, long[] values, List<JobKind.Gauge> gauges) {
+  void add(Run run, @Nullable Run replaced, long[] values, List<JobDialect.Gauge> gauges) {
     if (replaced != null) {
       sums.add(
           run.endPosition,
@@ -21,7 +21,7 @@ final class StageCounters {
     sums.add(run.endPosition, values);
     highest = Arrays.copyOf(highest, values.length);
     for (int id = 0; id < values.length; id++) {
-      if (gauges.get(id) == JobKind.Gauge.PEAK) {
+      if (gauges.get(id) == JobDialect.Gauge.PEAK) {
         highest[id] = Math.max(highest[id], values[id]);
       }
     }
@@ -34,12 +34,12 @@ final class StageCounters {
   }
 
   /** Adds the stage's values at the position to those of other stages. */
-  void addTo(long[] totals, long position, List<JobKind.Gauge> gauges) {
+  void addTo(long[] totals, long position, List<JobDialect.Gauge> gauges) {
     long[] sum = sums.at(position, totals.length);
     long[] peak = peaks.at(position, totals.length);
     for (int id = 0; id < totals.length; id++) {
       totals[id] =
-          gauges.get(id) == JobKind.Gauge.PEAK
+          gauges.get(id) == JobDialect.Gauge.PEAK
               ? Math.max(totals[id], peak[id])
               : totals[id] + sum[id];
     }

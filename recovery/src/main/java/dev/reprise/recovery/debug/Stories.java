@@ -71,7 +71,7 @@ public final class Stories {
   }
 
   private void addDetails(Story.Builder story, Run run) {
-    story.setWorker(run.worker.id);
+    story.setAttempt(run.id()).setWorker(run.worker.id).setNode(run.worker.node);
     if (run.worker.nodeWebPort > 0) {
       story.setNodeWebAddress(
           run.worker.node.replaceFirst(":\\d+$", "") + ":" + run.worker.nodeWebPort);

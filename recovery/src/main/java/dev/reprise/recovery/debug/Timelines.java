@@ -38,7 +38,7 @@ public final class Timelines {
     Timeline.Builder timeline = Timeline.newBuilder().addAllOutages(job.outages());
     for (Slots.Slot slot : job.record.slots.all()) {
       indexes.put(slot, indexes.size());
-      timeline.addSlots(slot.name());
+      timeline.addSlots(Timeline.Slot.newBuilder().setNode(slot.node).setNumber(slot.number));
     }
     List<Run> shown = new ArrayList<>();
     for (Run run : job.runs()) {

@@ -39,10 +39,7 @@ public interface HistorySource {
     return false;
   }
 
-  /** The folder that has a file {@code <worker>.log} for each worker, if there is one. */
-  default Optional<Folder> logs() {
-    return Optional.empty();
-  }
+  
 
   /** Applies the events up to and including the one at the position, or to the end. */
   default Replay replay(long upTo) throws IOException {

@@ -17,8 +17,8 @@ public final class HistorySources {
   private HistorySources() {}
 
   /** A journal, whose master may be running. */
-  public static HistorySource ofJournal(String name, Folder journal, Optional<Folder> logs) {
-    return new Stored(name, after -> History.ofJournal(journal, after), true, logs);
+  public static HistorySource ofJournal(String name, Folder journal) {
+    return new Stored(name, after -> History.ofJournal(journal, after), true);
   }
 
   /** One job's file, in Reprise's format or any that a {@link HistoryFormat} knows. */
@@ -37,7 +37,7 @@ public final class HistorySources {
       }
     }
     return new Stored(
-        folder.locate(name), after -> History.ofFile(folder, name), false, Optional.empty());
+        folder.locate(name), after -> History.ofFile(folder, name), false);
   }
 
   private interface Opener {
@@ -45,7 +45,7 @@ public final class HistorySources {
     History open(long after) throws IOException;
   }
 
-  private record Stored(String name, Opener opener, boolean canGrow, Optional<Folder> logs)
+  private record Stored(String name, Opener opener, boolean canGrow)
       implements HistorySource {
     @Override
     public EventCursor after(long position) throws IOException {

@@ -20,7 +20,7 @@ final class EvenProgress implements EventCursor {
   static final String LIMIT =
       "This history has no progress, and not the job's speculation settings. Attempts that"
           + " succeeded are taken to have advanced evenly, and others not at all, so even the"
-          + " policy that ran may decide otherwise here.";
+          + " policy that ran may decide otherwise here. What a recorded twin saved is unknown.";
 
   private static final long TICK_MILLIS = 1_000;
 

@@ -7,8 +7,8 @@ import dev.reprise.proto.debug.Finding;
 import java.util.Optional;
 import java.util.ServiceLoader;
 
-/** What the debugger can learn of one kind of job. Kinds are found by {@link ServiceLoader}. */
-public interface JobKind {
+/** What the debugger can learn of one kind of job. Dialects are found by {@link ServiceLoader}. */
+public interface JobDialect {
   /** What a counter measures. */
   enum Gauge {
     INPUT_BYTES,
@@ -39,11 +39,11 @@ public interface JobKind {
     return Optional.empty();
   }
 
-  static JobKind of(JobSpec job) {
+  static JobDialect of(JobSpec job) {
     String runner = job.getStagesCount() == 0 ? "" : job.getStages(0).getRunner();
-    return ServiceLoader.load(JobKind.class).stream()
+    return ServiceLoader.load(JobDialect.class).stream()
         .map(ServiceLoader.Provider::get)
-        .filter(kind -> kind.runner().equals(runner))
+        .filter(dialect -> dialect.runner().equals(runner))
         .findFirst()
         .orElse(() -> runner);
   }
