@@ -94,7 +94,7 @@
             <configuration>
               <outputDirectory>${distribution}/hadoop</outputDirectory>
               <includeScope>compile</includeScope>
-              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify,io.micrometer,io.prometheus,org.hdrhistogram</excludeGroupIds>
+              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify,io.micrometer,io.prometheus,org.hdrhistogram,org.webjars.npm</excludeGroupIds>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
@@ -148,6 +148,7 @@
                   <include>io.micrometer</include>
                   <include>io.prometheus</include>
                   <include>org.hdrhistogram</include>
+                  <include>org.webjars.npm</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -163,6 +164,14 @@
                     <exclude>google/**</exclude>
                     <exclude>module-info.class</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.webjars.npm:echarts</artifact>
+                  <includes>
+                    <include>**/dist/echarts.min.js</include>
+                    <include>**/LICENSE*</include>
+                    <include>**/NOTICE</include>
+                  </includes>
                 </filter>
               </filters>
               <relocations>
