@@ -26,6 +26,11 @@
       <artifactId>protobuf-java-util</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.13.2</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
       <scope>provided</scope>
@@ -94,7 +99,7 @@
             <configuration>
               <outputDirectory>${distribution}/hadoop</outputDirectory>
               <includeScope>compile</includeScope>
-              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify,io.micrometer,io.prometheus,org.hdrhistogram,org.webjars.npm</excludeGroupIds>
+              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify,io.micrometer,io.prometheus,org.hdrhistogram,org.webjars.npm,com.google.code.gson</excludeGroupIds>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
