@@ -2,6 +2,7 @@ package dev.reprise.bench;
 
 import dev.reprise.bench.engine.EngineCommand;
 import dev.reprise.bench.failover.FailoverCommand;
+import dev.reprise.bench.history.HistoryCommand;
 import dev.reprise.bench.jobs.JobsCommand;
 import dev.reprise.bench.recovery.RecoveryCommand;
 import dev.reprise.bench.session.SessionCommand;
@@ -22,6 +23,7 @@ public final class Bench {
             .addSubcommand(new RecoveryCommand())
             .addSubcommand(new SessionCommand())
             .addSubcommand(new SpeculationCommand())
+.addSubcommand(new HistoryCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler(Bench::report)
             .execute(args));

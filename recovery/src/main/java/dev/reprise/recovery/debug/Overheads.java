@@ -10,7 +10,10 @@ import java.util.function.Predicate;
 
 /** Finds time that went to something other than the tasks' own work. */
 final class Overheads {
-  private final JobView job;
+  /** Even an idle cluster can take some seconds to grant a container. */
+ private static final long LONG_WAIT_MILLIS = 10_000;
+
+ private final JobView job;
   private final List<CriticalPath.Step> path;
   private final List<Finding> findings = new ArrayList<>();
 
@@ -21,10 +24,12 @@ final class Overheads {
 
   List<Finding> find() {
     outage();
+    boolean isStarved =
+        millisOf(step -> step.phase() == Phase.WAITING_FOR_RESOURCES && step.millis() >= LONG_WAIT_MILLIS) > 0;
     phase(
         Phase.WAITING_FOR_RESOURCES,
-        Finding.Cause.STARVED,
-        "Starved of resources",
+        isStarved ? Finding.Cause.STARVED : Finding.Cause.SLOW_START,
+        isStarved ? "Starved of resources" : "Short waits for workers",
         "Work was ready, and no worker was granted,");
     phase(
         Phase.WORKER_START,

@@ -59,10 +59,10 @@ final class Setbacks {
     Map<StageRecord, Costs.Tally> flaky = new LinkedHashMap<>();
     Costs.Tally lost = costs.tally();
     for (Run run : job.runs()) {
-      long millis = job.endOf(run) - run.startTime;
       if (run.isCleanup()) {
-        continue;
-      }
+ continue;
+ }
+ long millis = job.workMillis(run);
       if (job.outcomeOf(run) == JobState.FAILED && badNodes.contains(run.worker.node)) {
         onBadNodes.computeIfAbsent(run.worker.node, node -> costs.tally()).addWhole(run, millis);
       } else if (job.outcomeOf(run) == JobState.FAILED && !hasFailedForGood(run)) {
@@ -108,11 +108,7 @@ final class Setbacks {
     return Findings.of(job, cause, run, title)
         .setDetail(
             Words.count(tally.count, "attempt")
-                + " failed. "
-                + run.name()
-                + " did after "
-                + Words.duration(run.endTime - run.startTime)
-                + ": "
+                + " failed" + (tally.count == 1 ? ". " : ", among them this one. ") + run.name() + " ran for " + Words.duration(run.endTime - run.startTime) + ", and then: "
                 + Words.gist(run.diagnostics()))
         .setDiagnostics(run.diagnostics())
         .setCostMillis(tally.cost())
