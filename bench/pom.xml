@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.reprise</groupId>
-      <artifactId>reprise-engine</artifactId>
+      <artifactId>reprise-mapreduce</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -26,7 +26,7 @@
       <artifactId>picocli</artifactId>
     </dependency>
 
-    <!-- Only to compile MarkedSleepJob, which runs on the cluster's class path. -->
+    <!-- Only to compile what runs on a cluster's class path, or on the distribution's. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-annotations</artifactId>

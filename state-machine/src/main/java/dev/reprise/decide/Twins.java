@@ -1,5 +1,6 @@
 package dev.reprise.decide;
 
+import dev.reprise.proto.StageSpec;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.proto.AttemptId;
@@ -33,14 +34,17 @@ public record Twins(Decision decision) {
 
   /** How many more twins the stage's caps allow, beyond those that are running. */
   public static int room(Stage stage) {
-    SpeculationSpec spec = stage.spec().getSpeculation();
     int twins = stage.runningTwins();
+    return room(stage.spec(), stage.runningAttempts() - twins, twins);
+  }
+
+  public static int room(StageSpec stage, int runningTasks, int twins) {
+    SpeculationSpec spec = stage.getSpeculation();
     double cap =
         Math.max(
             spec.getCap(),
             Math.max(
-                spec.getCapOfAllTasks() * stage.spec().getTasks(),
-                spec.getCapOfRunningTasks() * (stage.runningAttempts() - twins)));
+                spec.getCapOfAllTasks() * stage.getTasks(), spec.getCapOfRunningTasks() * runningTasks));
     return Math.max(0, (int) cap - twins);
   }
 

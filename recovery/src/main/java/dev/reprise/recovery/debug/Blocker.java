@@ -50,8 +50,10 @@ record Blocker(Kind kind, long position, long time, @Nullable Run cause) {
   /** Likewise, but a slot counts too, and so does input that came while it ran. */
   static Blocker of(JobView job, Run run, long before) {
     Blocker start = ofStart(job, run);
-    // A twin that waited for a slot still owes its existence to the straggler.
-    return (run.isTwin() ? start : start.or(Kind.SLOT, run.slotBefore))
+    // Until a twin starts, it is the straggler that the job waits for.
+    return (start.kind == Kind.STRAGGLER
+            ? new Blocker(start.kind, start.position, run.startTime, start.cause)
+            : start.or(Kind.SLOT, run.slotBefore))
         .or(Kind.INPUT, job.lastInputOf(run, before));
   }
 

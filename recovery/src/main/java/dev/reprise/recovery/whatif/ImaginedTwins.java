@@ -1,5 +1,6 @@
 package dev.reprise.recovery.whatif;
 
+import dev.reprise.decide.Twins;
 import dev.reprise.events.speculation.Observation;
 import dev.reprise.events.speculation.StageWindow;
 import dev.reprise.proto.Pace;
@@ -13,16 +14,20 @@ final class ImaginedTwins {
 
   static StageWindow in(StageWindow window, Decisions recorded, Decisions replayed) {
     List<Observation> running = new ArrayList<>(window.running().size());
-    int room = window.room();
+    
     for (Observation task : window.running()) {
       boolean isWanted = replayed.hasTwinFor(task.attempt());
       Observation shown = task;
       if (isWanted != recorded.hasTwinFor(task.attempt())) {
         shown = withTwin(task, isWanted ? unheardTwin(task, window.now()) : null);
-        room += (task.twin() == null ? 0 : 1) - (isWanted ? 1 : 0);
+        
       }
       running.add(shown);
     }
+    if (running.equals(window.running())) {
+      return window;
+    }
+    int twins = (int) running.stream().filter(task -> task.twin() != null).count();
     return new StageWindow(
         window.position(),
         window.now(),
@@ -31,7 +36,7 @@ final class ImaginedTwins {
         window.succeededTasks(),
         window.waitingTasks(),
         window.awaitsInput(),
-        Math.max(0, room),
+        Twins.room(window.stage(), running.size(), twins),
         window.succeeded(),
         running);
   }

@@ -1,5 +1,7 @@
 package dev.reprise.recovery.debug;
 
+import dev.reprise.proto.StopAttempt;
+import dev.reprise.proto.AttemptId;
 import static dev.reprise.recovery.debug.Rehearsal.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -105,10 +107,11 @@ class RecordingTest {
                     .addInputs(Edge.newBuilder().setFrom("map").setReadsNodeData(true)))
             .workersOn("a")
             .run(4, attempt -> attempt.stage().name().equals("map") ? 1 : 100);
-    history.decide(Command.newBuilder().setRecordNodeLoss(RecordNodeLoss.newBuilder().setNode("a")));
-    history.workersOn("b").finish(attempt -> 2);
+    AttemptId done = AttemptId.newBuilder().setJob(Rehearsal.JOB).setStage("map").setTask(2).build();
+    history.decide(Command.newBuilder().setStopAttempt(StopAttempt.newBuilder().setAttempt(done)));
+    history.workersOn("b").finish(attempt -> attempt.stage().name().equals("map") ? 1 : 10);
 
-    assertThat(history.job().summary().getAttempts().getSucceeded()).isGreaterThan(4);
+ assertThat(history.job().summary().getAttempts().getSucceeded()).isGreaterThan(4);
     assertThat(history.job().counters()).extracting(CounterTotal::getValue).containsExactly(3L);
   }
 

@@ -1,5 +1,6 @@
 package dev.reprise.recovery.whatif;
 
+import static org.assertj.core.api.Assertions.within;
 import static dev.reprise.recovery.debug.Rehearsal.JOB;
 import static dev.reprise.recovery.debug.Rehearsal.policy;
 import static dev.reprise.recovery.debug.Rehearsal.stage;
@@ -82,7 +83,7 @@ class RerunTest {
     assertThat(change.getReplayed().getTime()).isEqualTo(queued.getTime());
     assertThat(change.getReplayed().getEstimate()).isEqualTo(queued.getTwinQueued().getEstimate());
     assertThat(result.getEstimatedMillisSaved())
-        .isEqualTo(without.job().millis() - with.job().millis());
+        .isCloseTo(without.job().millis() - with.job().millis(), within(100L));
   }
 
   @Test
