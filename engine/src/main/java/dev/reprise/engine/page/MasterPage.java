@@ -1,0 +1,52 @@
+package dev.reprise.engine.page;
+
+import dev.reprise.engine.Services;
+import dev.reprise.engine.master.Master;
+import dev.reprise.events.EventCursor;
+import dev.reprise.proto.Event;
+import dev.reprise.recovery.source.HistorySource;
+import dev.reprise.recovery.source.HistorySources;
+import dev.reprise.state.State;
+import java.io.IOException;
+import reactor.core.publisher.Flux;
+
+/** The page of a master in this process. */
+public final class MasterPage {
+  /** With room for the state that it is replayed into, and for an explanation. */
+  private static final long BYTES_PER_TASK = 400;
+
+  private MasterPage() {}
+
+  /** It may take a quarter of the heap, so that looking cannot end the master. */
+  public static Page of(Master master, Page.Logs logs) {
+    return new Page(new Durable(master), Runtime.getRuntime().maxMemory() / 4 / BYTES_PER_TASK, logs);
+  }
+
+  /** What the master has stored, from wherever is nearest. */
+  private record Durable(Master master) implements HistorySource {
+    @Override
+    public String name() {
+      return master.site().journal().locate("");
+    }
+
+    @Override
+    public State base() throws IOException {
+      return HistorySources.ofJournal(name(), master.site().journal()).base();
+    }
+
+    @Override
+    public boolean canGrow() {
+      return true;
+    }
+
+    @Override
+    public EventCursor after(long position) throws IOException {
+      long last = Services.await(master.inspect(State::position));
+      Flux<Event> events =
+          position >= last
+              ? Flux.empty()
+              : master.eventsAfter(position).takeUntil(event -> event.getPosition() >= last);
+      return EventCursor.of(events.toStream());
+    }
+  }
+}
