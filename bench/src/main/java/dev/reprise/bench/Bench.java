@@ -23,7 +23,7 @@ public final class Bench {
             .addSubcommand(new RecoveryCommand())
             .addSubcommand(new SessionCommand())
             .addSubcommand(new SpeculationCommand())
-.addSubcommand(new HistoryCommand())
+            .addSubcommand(new HistoryCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler(Bench::report)
             .execute(args));

@@ -64,6 +64,9 @@ final class EventsCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     HistorySource source = history.open();
     position = source.base().position();
+    if (position > 0) {
+      System.err.println("The session has dropped the events up to " + position + ".");
+    }
     try (StandardOutput out = new StandardOutput()) {
       long start = System.nanoTime();
       boolean wantsMore = print(source, out);

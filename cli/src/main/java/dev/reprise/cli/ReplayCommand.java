@@ -73,7 +73,8 @@ final class ReplayCommand implements Callable<Integer> {
                       + " cut short."
                   : "."));
     } else if (replay.state().position() > position) {
-      System.err.println("The history begins after event " + replay.state().position() + ".");
+      System.err.println(
+          "The session has dropped the events up to " + replay.state().position() + ".");
     }
     return Summaries.of(replay.state());
   }

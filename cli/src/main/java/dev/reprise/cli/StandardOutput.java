@@ -1,10 +1,9 @@
 package dev.reprise.cli;
 
-import com.google.protobuf.util.JsonFormat;
-import com.google.protobuf.MessageOrBuilder;
-import java.util.regex.Pattern;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.MessageOrBuilder;
+import com.google.protobuf.util.JsonFormat;
 import java.io.BufferedWriter;
 import java.io.Closeable;
 import java.io.FileDescriptor;
@@ -12,6 +11,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
+import java.util.regex.Pattern;
 
 /**
  * Results in UTF-8, whatever the locale. A reader that goes away, as {@code head} does, is no

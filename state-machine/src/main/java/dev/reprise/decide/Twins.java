@@ -1,6 +1,5 @@
 package dev.reprise.decide;
 
-import dev.reprise.proto.StageSpec;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.proto.AttemptId;
@@ -8,6 +7,7 @@ import dev.reprise.proto.Estimate;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.ProposeTwins;
 import dev.reprise.proto.SpeculationSpec;
+import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.Straggler;
 import dev.reprise.proto.TwinQueued;
 import dev.reprise.proto.TwinWithdrawn;
@@ -44,7 +44,8 @@ public record Twins(Decision decision) {
         Math.max(
             spec.getCap(),
             Math.max(
-                spec.getCapOfAllTasks() * stage.getTasks(), spec.getCapOfRunningTasks() * runningTasks));
+                spec.getCapOfAllTasks() * stage.getTasks(),
+                spec.getCapOfRunningTasks() * runningTasks));
     return Math.max(0, (int) cap - twins);
   }
 
@@ -61,8 +62,7 @@ public record Twins(Decision decision) {
           && !twin.isCleanup()
           && !twin.holdsGrant()
           && twin.task().runningAttempts() > 1) {
-        new AttemptRules(decision)
-            .interrupt(twin, false, HOPELESS);
+        new AttemptRules(decision).interrupt(twin, false, HOPELESS);
       }
     }
     Map<Attempt, Estimate> wanted = new LinkedHashMap<>();

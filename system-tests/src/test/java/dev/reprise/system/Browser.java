@@ -24,22 +24,24 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Headless Chromium, through ChromeDriver's own protocol. Selenium is not used, because the tests on
- * YARN install this module's class path as their Hadoop.
+ * Headless Chromium, through ChromeDriver's own protocol. Selenium is not used, because the tests
+ * on YARN install this module's class path as their Hadoop.
  */
 public final class Browser implements AutoCloseable {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern LISTENING = Pattern.compile("started successfully on port (\\d+)");
   private static final String ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
 
-  private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient http =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final Launched driver;
   private String session;
 
   public Browser(Path scratch) throws IOException {
     assumeInstalled();
     driver = new Launched(new ProcessBuilder("chromedriver", "--port=0"), scratch);
-    until("ChromeDriver listens", () -> !driver.isAlive() || LISTENING.matcher(driver.out()).find());
+    until(
+        "ChromeDriver listens", () -> !driver.isAlive() || LISTENING.matcher(driver.out()).find());
     Matcher port = LISTENING.matcher(driver.out());
     assertThat(port.find()).as("ChromeDriver said:%n%s", driver.err()).isTrue();
     session = "http://127.0.0.1:" + port.group(1) + "/session";
@@ -121,7 +123,8 @@ public final class Browser implements AutoCloseable {
 
   /** Waits until the page has all its answers. */
   public void awaitRest() {
-    until("the page is at rest", () -> run("return document.body.ariaBusy").asText().equals("false"));
+    until(
+        "the page is at rest", () -> run("return document.body.ariaBusy").asText().equals("false"));
   }
 
   public void click(String selector) {
@@ -140,7 +143,9 @@ public final class Browser implements AutoCloseable {
             Map.of("type", "pointerDown", "button", 0),
             Map.of("type", "pointerMove", "x", toX, "y", toY),
             Map.of("type", "pointerUp", "button", 0));
-    post("/actions", Map.of("actions", List.of(Map.of("type", "pointer", "id", "mouse", "actions", moves))));
+    post(
+        "/actions",
+        Map.of("actions", List.of(Map.of("type", "pointer", "id", "mouse", "actions", moves))));
   }
 
   /** Script errors, failed requests and breaches of the content policy, since the last call. */
@@ -157,7 +162,9 @@ public final class Browser implements AutoCloseable {
 
   private String find(String selector) {
     return "/element/"
-        + post("/element", Map.of("using", "css selector", "value", selector)).get(ELEMENT).asText();
+        + post("/element", Map.of("using", "css selector", "value", selector))
+            .get(ELEMENT)
+            .asText();
   }
 
   private HttpRequest.Builder request(String path) {
@@ -171,7 +178,8 @@ public final class Browser implements AutoCloseable {
 
   private JsonNode send(HttpRequest.Builder request) {
     try {
-      HttpResponse<String> answer = http.send(request.build(), HttpResponse.BodyHandlers.ofString());
+      HttpResponse<String> answer =
+          http.send(request.build(), HttpResponse.BodyHandlers.ofString());
       assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
       return JSON.readTree(answer.body()).get("value");
     } catch (IOException | InterruptedException e) {

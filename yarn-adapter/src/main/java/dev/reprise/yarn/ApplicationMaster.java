@@ -3,6 +3,7 @@ package dev.reprise.yarn;
 import dev.reprise.decide.Policy;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.master.Master;
+import dev.reprise.engine.page.LatePage;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.PoolSpec;
@@ -109,13 +110,17 @@ public final class ApplicationMaster {
     JobSummary outcome;
     String page;
     try (Master master =
-        Master.start(
-            container.site(container.endpoint(application.ports(), null)),
-            policy,
-            staysHere ? new OwnContainerWorkers(yarn, contexts) : yarn)) {
+            Master.start(
+                container.site(container.endpoint(application.ports(), null)),
+                policy,
+                staysHere ? new OwnContainerWorkers(yarn, contexts) : yarn);
+        Services extras = new Services()) {
       String job = application.job().getId();
       master.submit(application.job());
       Services.await(listening).serve(master, registration);
+      if (Services.await(listening).isPublic()) {
+        extras.add(new LatePage(() -> ProxiedPage.serve(master, registration, container.conf())));
+      }
       yarn.reportProgressFrom(() -> master.inspect(state -> progressOf(state.job(job))));
       outcome =
           Services.await(

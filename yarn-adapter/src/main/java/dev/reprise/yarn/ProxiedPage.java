@@ -28,10 +28,13 @@ public final class ProxiedPage {
   static RestServer serve(Master master, Registration registration, Configuration conf)
       throws IOException {
     Endpoint endpoint = master.site().endpoint();
-    RestServer server = RestServer.bind(endpoint, 0, Rendezvous.readSecret(master.site().journal()));
+    RestServer server =
+        RestServer.bind(endpoint, 0, Rendezvous.readSecret(master.site().journal()));
     MasterPage.of(master, Page.Logs.NONE).routes("/", false).forEach(server::add);
     server.allowReadsFrom(proxies(conf));
-    registration.client().updateTrackingUrl(Http.urlOf(endpoint.host(), server.port(), false) + "/");
+    registration
+        .client()
+        .updateTrackingUrl(Http.urlOf(endpoint.host(), server.port(), false) + "/");
     return server;
   }
 

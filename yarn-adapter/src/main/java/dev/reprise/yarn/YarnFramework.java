@@ -31,6 +31,9 @@ public interface YarnFramework {
     /** Of its RPC server, which YARN tells clients; -1 for none. */
     int port();
 
+    /** Whether anyone whom YARN's proxy lets through may see the job. */
+    boolean isPublic();
+
     /** The job has been accepted. */
     void serve(Master master, Registration registration) throws IOException;
 

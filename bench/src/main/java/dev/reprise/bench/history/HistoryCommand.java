@@ -180,7 +180,8 @@ public final class HistoryCommand implements Callable<Integer> {
   private List<Double> trial(List<String> options, HistoryTrial.Step step, int size)
       throws IOException, InterruptedException {
     List<String> command =
-        new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        new ArrayList<>(
+            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
     command.addAll(options);
     command.addAll(
         List.of(

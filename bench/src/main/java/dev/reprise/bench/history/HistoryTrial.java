@@ -57,7 +57,8 @@ public final class HistoryTrial {
       case PARSE -> time(StockHistory.parserOf(jhistIn(folder)), tasks);
       case REPLAY ->
           time(() -> tasksOf(Summaries.of(history.call().replay(Long.MAX_VALUE).state())), tasks);
-      case OPEN -> time(() -> tasksOf(Recording.of(history.call()).summaryAt(Long.MAX_VALUE)), tasks);
+      case OPEN ->
+          time(() -> tasksOf(Recording.of(history.call()).summaryAt(Long.MAX_VALUE)), tasks);
       case JUMP -> jump(history.call(), tasks);
     }
   }
@@ -83,7 +84,10 @@ public final class HistoryTrial {
             + " "
             + ask(recording, JUMPS, at -> recording.momentAt(at, ""))
             + " "
-            + ask(recording, CHARTS, at -> recording.jobAt(at, "").map(job -> Timelines.within(job, all)))
+            + ask(
+                recording,
+                CHARTS,
+                at -> recording.jobAt(at, "").map(job -> Timelines.within(job, all)))
             + " "
             + ask(recording, CHARTS, at -> recording.jobAt(at, "").map(Explainer::explain)));
     check(tasksOf(recording.summaryAt(recording.lastPosition())), tasks);

@@ -46,7 +46,8 @@ final class StockHistory {
             .parse().getAllTasks().values().stream()
                 .filter(
                     task ->
-                        task.getCounters().findCounter(TaskCounter.MAP_INPUT_RECORDS).getValue() > 0)
+                        task.getCounters().findCounter(TaskCounter.MAP_INPUT_RECORDS).getValue()
+                            > 0)
                 .count();
   }
 }

@@ -10,6 +10,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Exceptions;
 
 /** One recording for all who look, which gives way when the heap is needed for something else. */
 final class KeptRecording {
@@ -34,9 +35,10 @@ final class KeptRecording {
       } else if (wantsNews && history.canGrow() && System.nanoTime() - restsUntil >= 0) {
         catchUp(recording);
       }
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
+      // The next question starts over, which mends it if a session has trimmed its journal.
       kept.clear();
-      throw new ProblemException(503, String.valueOf(e.getMessage()));
+      throw new ProblemException(503, String.valueOf(Exceptions.unwrap(e).getMessage()));
     }
     return question.apply(recording);
   }

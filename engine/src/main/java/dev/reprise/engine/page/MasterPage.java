@@ -19,7 +19,8 @@ public final class MasterPage {
 
   /** It may take a quarter of the heap, so that looking cannot end the master. */
   public static Page of(Master master, Page.Logs logs) {
-    return new Page(new Durable(master), Runtime.getRuntime().maxMemory() / 4 / BYTES_PER_TASK, logs);
+    return new Page(
+        new Durable(master), Runtime.getRuntime().maxMemory() / 4 / BYTES_PER_TASK, logs);
   }
 
   /** What the master has stored, from wherever is nearest. */

@@ -88,7 +88,8 @@ public final class Page {
     handlers.put("echarts.min.js", call -> file(call, LIBRARY + "echarts.min.js", SCRIPT));
     handlers.put("data/moment", call -> answer(call, isPrivate, moment(call)));
     handlers.put("data/timeline", call -> answer(call, isPrivate, timeline(call)));
-    handlers.put("data/explanation", call -> answer(call, isPrivate, ask(call, Explainer::explain)));
+    handlers.put(
+        "data/explanation", call -> answer(call, isPrivate, ask(call, Explainer::explain)));
     handlers.put("data/story", call -> answer(call, isPrivate, story(call)));
     handlers.put("data/log", call -> log(call, isPrivate));
     return handlers.entrySet().stream()

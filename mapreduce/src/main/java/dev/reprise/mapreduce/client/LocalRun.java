@@ -9,6 +9,10 @@ import dev.reprise.engine.local.LocalWorkers;
 import dev.reprise.engine.local.StateFolder;
 import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.master.Master;
+import dev.reprise.engine.page.LatePage;
+import dev.reprise.engine.page.MasterPage;
+import dev.reprise.engine.page.PageLogs;
+import dev.reprise.engine.page.PageServer;
 import dev.reprise.mapreduce.Settings;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobSpec;
@@ -116,11 +120,23 @@ public final class LocalRun {
             StartMaster.newBuilder().setPlace("process " + ProcessHandle.current().pid()).build(),
             folder -> HadoopFolder.at(new org.apache.hadoop.fs.Path(folder), conf));
     // Starts while Hadoop stages the job's files.
-    master =
-        Services.inBackground("start", () -> services.add(Master.start(site, policy, workers)));
+    master = Services.inBackground("start", () -> serve(Master.start(site, policy, workers)));
     // Before Hadoop closes its file systems, which a history may need.
     ShutdownHookManager.get()
         .addShutdownHook(this::stop, FileSystem.SHUTDOWN_HOOK_PRIORITY + 10, 1, TimeUnit.MINUTES);
+  }
+
+  private Master serve(Master started) {
+    services.add(started);
+    services.add(
+        new LatePage(
+            () -> {
+              PageServer server =
+                  PageServer.onLoopback(MasterPage.of(started, PageLogs.inFolder(state.logs())), 0);
+              LOG.info("This run is shown at {}", server.url());
+              return server;
+            }));
+    return started;
   }
 
   /** The run in the state folder that the settings name, or in a temporary one. */

@@ -91,7 +91,8 @@ public final class MapReduceDialect implements JobDialect {
           case SLOW_SHUFFLE ->
               "Set mapreduce.map.output.compress=true, or add mapreduce.job.combine.class.";
           case SPILLS -> "Raise mapreduce.task.io.sort.mb, and mapreduce.task.io.sort.factor.";
-          case SLOW_START -> "Run short jobs in a Reprise session (reprise.target), whose workers are up already.";
+          case SLOW_START ->
+              "Run short jobs in a Reprise session (reprise.target), whose workers are up already.";
           case JOB_FAILED, JOB_KILLED, FAILING_SETUP, FAILING_COMMIT, UNRECOGNIZED -> null;
         });
   }

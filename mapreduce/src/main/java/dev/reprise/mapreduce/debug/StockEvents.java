@@ -178,7 +178,8 @@ final class StockEvents {
                   JobStopping.newBuilder().setJob(id).setVerdict(job.state).setReason(reason)));
     }
     List.copyOf(running).forEach(attempt -> giveUp(attempt, false, "the job has ended"));
-    emit(Event.newBuilder().setJobFinished(JobFinished.newBuilder().setJob(id).setState(job.state)));
+    emit(
+        Event.newBuilder().setJobFinished(JobFinished.newBuilder().setJob(id).setState(job.state)));
   }
 
   /** One task's way through its attempts. */
@@ -293,7 +294,8 @@ final class StockEvents {
                 + (lastFailure == null ? "" : lastFailure.error.strip());
         emit(
             Event.newBuilder()
-                .setTaskFailed(TaskFailed.newBuilder().setTask(taskId()).setReason(lastTaskFailure)));
+                .setTaskFailed(
+                    TaskFailed.newBuilder().setTask(taskId()).setReason(lastTaskFailure)));
       }
     }
 

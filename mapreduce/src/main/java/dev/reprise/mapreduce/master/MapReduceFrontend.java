@@ -17,6 +17,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.ipc.Server;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.mapreduce.v2.api.MRClientProtocol;
@@ -68,6 +69,12 @@ public final class MapReduceFrontend implements YarnFramework.Frontend {
   @Override
   public int port() {
     return server.getListenerAddress().getPort();
+  }
+
+  /** The proxy does not check a job's ACLs. */
+  @Override
+  public boolean isPublic() {
+    return !conf.getBoolean(MRConfig.MR_ACLS_ENABLED, false);
   }
 
   /** A client that has connected sooner has waited in the socket's queue. */

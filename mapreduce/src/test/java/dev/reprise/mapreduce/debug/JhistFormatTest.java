@@ -103,7 +103,17 @@ class JhistFormatTest {
     start(attempt, start);
     events.add(
         new MapAttemptFinishedEvent(
-            id(attempt), TaskType.MAP, "SUCCEEDED", at(end), at(end), "node", 1, "", "", counters, null));
+            id(attempt),
+            TaskType.MAP,
+            "SUCCEEDED",
+            at(end),
+            at(end),
+            "node",
+            1,
+            "",
+            "",
+            counters,
+            null));
   }
 
   private void giveUp(String attempt, String verdict, int end, String error) {
@@ -144,7 +154,18 @@ class JhistFormatTest {
     start("r_0_1000", 52);
     events.add(
         new ReduceAttemptFinishedEvent(
-            id("r_0_1000"), TaskType.REDUCE, "SUCCEEDED", at(64), at(65), at(70), "node", 1, "", "", new Counters(), null));
+            id("r_0_1000"),
+            TaskType.REDUCE,
+            "SUCCEEDED",
+            at(64),
+            at(65),
+            at(70),
+            "node",
+            1,
+            "",
+            "",
+            new Counters(),
+            null));
     succeed(71);
   }
 
@@ -176,7 +197,9 @@ class JhistFormatTest {
     assertThat(job.getSummary().getState()).isEqualTo(JobState.SUCCEEDED);
     assertThat(job.getSummary().getName()).isEqualTo("naïve");
     assertThat(job.getSummary().getMasterRestarts()).isEqualTo(1);
-    assertThat(job.getSummary().getStagesList()).extracting(StageSummary::getSucceeded).containsExactly(4, 1);
+    assertThat(job.getSummary().getStagesList())
+        .extracting(StageSummary::getSucceeded)
+        .containsExactly(4, 1);
     assertThat(job.getSummary().getAttempts())
         .isEqualTo(AttemptCounts.newBuilder().setSucceeded(6).setFailed(1).setKilled(2).build());
     assertThat(job.getCountersList()).extracting(CounterTotal::getValue).containsExactly(40L, 500L);
@@ -202,7 +225,8 @@ class JhistFormatTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void aFileThatIsCutAnywhereAfterItsSubmissionIsAnUnfinishedJob(boolean asJson) throws IOException {
+  void aFileThatIsCutAnywhereAfterItsSubmissionIsAnUnfinishedJob(boolean asJson)
+      throws IOException {
     submit(4, 1);
     int submitted = bytes(asJson).length;
     events.clear();
@@ -221,11 +245,14 @@ class JhistFormatTest {
     eventfulJob();
     String json = new String(bytes(true), UTF_8);
 
-    assertThatThrownBy(() -> open(json.replace("\"totalMaps\":4", "\"totalMaps\":?").getBytes(UTF_8)))
+    assertThatThrownBy(
+            () -> open(json.replace("\"totalMaps\":4", "\"totalMaps\":?").getBytes(UTF_8)))
         .hasMessageContaining("job.jhist: this .jhist file is damaged after 2 events");
-    assertThatThrownBy(() -> open(json.replace("\"totalMaps\":4", "\"totalMaps\":2000000000").getBytes(UTF_8)))
+    assertThatThrownBy(
+            () -> open(json.replace("\"totalMaps\":4", "\"totalMaps\":2000000000").getBytes(UTF_8)))
         .hasMessageContaining("the limit is");
-    assertThatThrownBy(() -> open("Avro-Binary\n{".getBytes(UTF_8))).hasMessageContaining("no whole header");
+    assertThatThrownBy(() -> open("Avro-Binary\n{".getBytes(UTF_8)))
+        .hasMessageContaining("no whole header");
   }
 
   @Test
@@ -252,7 +279,9 @@ class JhistFormatTest {
     start("m_0_0", 3);
     start("m_1_0", 3);
     giveUp("m_1_0", "FAILED", 9, "Error: Java heap space");
-    events.add(new TaskFailedEvent(id("m_1_0").getTaskID(), at(9), TaskType.MAP, "", "FAILED", id("m_1_0")));
+    events.add(
+        new TaskFailedEvent(
+            id("m_1_0").getTaskID(), at(9), TaskType.MAP, "", "FAILED", id("m_1_0")));
     stop("FAILED", 10, "Task failed task_1700000000000_0001_m_000001");
 
     Finding first = explain().getFindings(0);

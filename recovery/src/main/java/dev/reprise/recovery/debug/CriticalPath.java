@@ -56,8 +56,11 @@ final class CriticalPath {
     this.reached = job.endTime();
   }
 
-  /** In order of time. */
+  /** In order of time. Empty if the history lacks the job's start. */
   static List<Step> of(JobView job) {
+    if (job.record.lacksStart) {
+      return List.of();
+    }
     CriticalPath path = new CriticalPath(job);
     path.walk();
     return List.copyOf(path.steps);

@@ -32,6 +32,10 @@ final class JobRecord {
   final JobDialect dialect;
   final long submitTime;
   final long firstPosition;
+
+  /** Whether the history begins after the job does. */
+  final boolean lacksStart;
+
   final Map<String, StageRecord> stages = new LinkedHashMap<>();
   final Slots slots = new Slots();
   final List<Timeline.Outage> outages = new ArrayList<>();
@@ -65,6 +69,7 @@ final class JobRecord {
     dialect = JobDialect.of(job.spec());
     submitTime = job.submitTime();
     firstPosition = position;
+    lacksStart = job.submitPosition() < position;
     for (Stage stage : job.stages()) {
       StageRecord record = new StageRecord(stage);
       for (Stage.Link link : stage.inputs()) {

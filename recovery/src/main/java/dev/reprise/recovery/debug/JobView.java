@@ -51,7 +51,11 @@ public final class JobView {
 
   /** What the history cannot tell. */
   public List<String> limits() {
-    return limits;
+    return record.lacksStart
+        ? List.of(
+            "The session has dropped the start of this job from its journal. Once the job has"
+                + " ended, its own .events file has all of it.")
+        : limits;
   }
 
   public JobSummary summary() {

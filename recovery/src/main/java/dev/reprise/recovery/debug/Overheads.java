@@ -11,9 +11,9 @@ import java.util.function.Predicate;
 /** Finds time that went to something other than the tasks' own work. */
 final class Overheads {
   /** Even an idle cluster can take some seconds to grant a container. */
- private static final long LONG_WAIT_MILLIS = 10_000;
+  private static final long LONG_WAIT_MILLIS = 10_000;
 
- private final JobView job;
+  private final JobView job;
   private final List<CriticalPath.Step> path;
   private final List<Finding> findings = new ArrayList<>();
 
@@ -25,7 +25,11 @@ final class Overheads {
   List<Finding> find() {
     outage();
     boolean isStarved =
-        millisOf(step -> step.phase() == Phase.WAITING_FOR_RESOURCES && step.millis() >= LONG_WAIT_MILLIS) > 0;
+        millisOf(
+                step ->
+                    step.phase() == Phase.WAITING_FOR_RESOURCES
+                        && step.millis() >= LONG_WAIT_MILLIS)
+            > 0;
     phase(
         Phase.WAITING_FOR_RESOURCES,
         isStarved ? Finding.Cause.STARVED : Finding.Cause.SLOW_START,
@@ -87,7 +91,10 @@ final class Overheads {
       long down = job.outages().stream().mapToLong(gap -> gap.getTo() - gap.getFrom()).sum();
       findings.add(
           Findings.of(
-                  job, Finding.Cause.MASTER_DOWN, "", restarts > 0 ? "Master crash" : "Master stall")
+                  job,
+                  Finding.Cause.MASTER_DOWN,
+                  "",
+                  restarts > 0 ? "Master crash" : "Master stall")
               .setDetail(
                   "No master was at work for "
                       + Words.duration(down)
@@ -148,7 +155,8 @@ final class Overheads {
 
   private void spills(StageRecord stage) {
     long sorted = job.total(stage, JobDialect.Gauge.SORTED_RECORDS);
-    double writes = (double) job.total(stage, JobDialect.Gauge.SPILLED_RECORDS) / Math.max(1, sorted);
+    double writes =
+        (double) job.total(stage, JobDialect.Gauge.SPILLED_RECORDS) / Math.max(1, sorted);
     if (sorted > 0 && writes >= 1.5) {
       findings.add(
           Findings.of(job, Finding.Cause.SPILLS, stage.name(), "Spills in " + stage.name())

@@ -1,13 +1,12 @@
 package dev.reprise.recovery.debug;
 
-import dev.reprise.proto.StageSpec;
-import dev.reprise.proto.JobSpec;
-import java.util.Iterator;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.events.EventCursor;
 import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.Event;
+import dev.reprise.proto.JobSpec;
+import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.Summary;
 import dev.reprise.proto.WorkerAttached;
 import dev.reprise.proto.WorkerLaunched;
@@ -23,6 +22,7 @@ import dev.reprise.state.Summaries;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,11 +33,11 @@ import java.util.Optional;
  */
 public final class Recording {
   /** What a job costs by itself, in tasks. */
- private static final int TASKS_PER_JOB = 50;
+  private static final int TASKS_PER_JOB = 50;
 
- private final HistorySource source;
+  private final HistorySource source;
   private final long mostTasks;
- private final State state;
+  private final State state;
   private final long basePosition;
   private final Series clock = new Series();
   private final List<JobRecord> jobs = new ArrayList<>();
@@ -45,20 +45,20 @@ public final class Recording {
   private final Map<String, WorkerRecord> workers = new HashMap<>();
   private Timeline.Outage lastRestart = Timeline.Outage.getDefaultInstance();
   private long firstTime;
- private long tasks;
+  private long tasks;
 
   private Recording(HistorySource source, long mostTasks) throws IOException {
- this.source = source;
- this.mostTasks = mostTasks;
+    this.source = source;
+    this.mostTasks = mostTasks;
     state = source.base();
     basePosition = state.position();
     if (basePosition > 0) {
       clock.add(basePosition, state.time());
       firstTime = state.time();
       for (Job job : state.jobs()) {
- makeRoomFor(job.spec());
- begin(job);
- }
+        makeRoomFor(job.spec());
+        begin(job);
+      }
     }
   }
 
@@ -82,17 +82,15 @@ public final class Recording {
     }
   }
 
-  
-
   private void accept(Event event) throws IOException {
     long before = state.time();
     if (state.position() == 0) {
       firstTime = event.getTime();
     }
     if (event.hasJobSubmitted()) {
- makeRoomFor(event.getJobSubmitted().getSpec());
- }
- source.apply(state, withoutPayloads(event));
+      makeRoomFor(event.getJobSubmitted().getSpec());
+    }
+    source.apply(state, withoutPayloads(event));
     clock.add(event.getPosition(), event.getTime() - before);
     switch (event.getKindCase()) {
       case MASTER_STARTED ->
@@ -169,7 +167,7 @@ public final class Recording {
     } else if (event.hasJobSubmitted()) {
       begin(job);
     } else if (present.containsKey(id)) {
- if (event.hasJobResumed()) {
+      if (event.hasJobResumed()) {
         recordOf(job).outages.add(lastRestart);
       }
       recordOf(job).accept(event, job, this::workerOf);
@@ -184,7 +182,8 @@ public final class Recording {
       if (job == null || job.isArchived() || record.dropPosition != Run.NEVER) {
         oldest.remove();
         present.remove(record.id, record);
-        tasks -= TASKS_PER_JOB + record.stages.values().stream().mapToLong(StageRecord::tasks).sum();
+        tasks -=
+            TASKS_PER_JOB + record.stages.values().stream().mapToLong(StageRecord::tasks).sum();
       }
     }
     if (tasks > mostTasks) {

@@ -13,7 +13,9 @@ import java.util.regex.Pattern;
 /** Why a job failed or was killed. */
 final class RootCause {
   private static final Pattern MEMORY =
-      Pattern.compile("OutOfMemoryError|Java heap space|GC overhead limit|" + "beyond (the '\\w+'|physical|virtual) memory limit");
+      Pattern.compile(
+          "OutOfMemoryError|Java heap space|GC overhead limit|"
+              + "beyond (the '\\w+'|physical|virtual) memory limit");
   private static final Pattern TIMEOUT = Pattern.compile("(?i)timed out after \\d+ s");
 
   private RootCause() {}

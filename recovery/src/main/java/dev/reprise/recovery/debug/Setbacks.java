@@ -60,9 +60,9 @@ final class Setbacks {
     Costs.Tally lost = costs.tally();
     for (Run run : job.runs()) {
       if (run.isCleanup()) {
- continue;
- }
- long millis = job.workMillis(run);
+        continue;
+      }
+      long millis = job.workMillis(run);
       if (job.outcomeOf(run) == JobState.FAILED && badNodes.contains(run.worker.node)) {
         onBadNodes.computeIfAbsent(run.worker.node, node -> costs.tally()).addWhole(run, millis);
       } else if (job.outcomeOf(run) == JobState.FAILED && !hasFailedForGood(run)) {
@@ -73,8 +73,7 @@ final class Setbacks {
     }
     List<Finding> findings = new ArrayList<>();
     onBadNodes.forEach(
-        (node, tally) ->
-            findings.add(failures(Finding.Cause.BAD_NODE, "Bad node " + node, tally)));
+        (node, tally) -> findings.add(failures(Finding.Cause.BAD_NODE, "Bad node " + node, tally)));
     flaky.forEach(
         (stage, tally) ->
             findings.add(
@@ -108,7 +107,12 @@ final class Setbacks {
     return Findings.of(job, cause, run, title)
         .setDetail(
             Words.count(tally.count, "attempt")
-                + " failed" + (tally.count == 1 ? ". " : ", among them this one. ") + run.name() + " ran for " + Words.duration(run.endTime - run.startTime) + ", and then: "
+                + " failed"
+                + (tally.count == 1 ? ". " : ", among them this one. ")
+                + run.name()
+                + " ran for "
+                + Words.duration(run.endTime - run.startTime)
+                + ", and then: "
                 + Words.gist(run.diagnostics()))
         .setDiagnostics(run.diagnostics())
         .setCostMillis(tally.cost())

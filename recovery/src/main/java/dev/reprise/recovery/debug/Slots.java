@@ -24,8 +24,6 @@ final class Slots {
       this.node = node;
       this.number = number;
     }
-
-    
   }
 
   private final Map<String, List<Slot>> byNode = new TreeMap<>();

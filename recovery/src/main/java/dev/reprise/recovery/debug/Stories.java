@@ -106,7 +106,9 @@ public final class Stories {
       say(input.endTime, name + " had been waiting for input, last for " + input.name() + ".");
     }
     if (run.shuffleMillis > 0 && job.hasEnded(run)) {
-      say(Math.min(run.endTime, run.startTime + run.shuffleMillis), name + " had fetched its input.");
+      say(
+          Math.min(run.endTime, run.startTime + run.shuffleMillis),
+          name + " had fetched its input.");
     }
     say(run.grantTime(), name + " was granted the commit.");
     String after = Words.duration(job.endOf(run) - run.startTime);
@@ -164,7 +166,8 @@ public final class Stories {
       reasons.add(
           "its worker took " + Words.duration(worker.attachTime - worker.launchTime) + " to start");
     }
-    if (job.outages().stream().anyMatch(gap -> gap.getTo() > ready && gap.getFrom() < run.startTime)) {
+    if (job.outages().stream()
+        .anyMatch(gap -> gap.getTo() > ready && gap.getFrom() < run.startTime)) {
       reasons.add("the master was down");
     }
     return " It had waited "
@@ -197,10 +200,7 @@ public final class Stories {
   }
 
   private static String because(Estimate estimate) {
-    return estimate.getReason().isEmpty()
-        ? ""
-        : ", because "
-            + Words.of(estimate);
+    return estimate.getReason().isEmpty() ? "" : ", because " + Words.of(estimate);
   }
 
   private static String nameOf(AttemptId id) {

@@ -15,7 +15,8 @@ public final class Timelines {
   /** The times and slots to show, the last of each included. */
   public record Window(long from, long to, int firstSlot, int lastSlot) {}
 
-  private record Look(int row, StageRecord stage, Timeline.Bar.Kind kind, boolean twin, boolean critical) {}
+  private record Look(
+      int row, StageRecord stage, Timeline.Bar.Kind kind, boolean twin, boolean critical) {}
 
   private static final int MOST_SINGLE_BARS = 3_000;
   private static final int MOST_ROWS = 50;

@@ -2,11 +2,9 @@ package dev.reprise.recovery.source;
 
 import dev.reprise.events.EventCursor;
 import dev.reprise.proto.Event;
-import dev.reprise.recovery.Folder;
 import dev.reprise.state.State;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 
 /** A history that can be read any number of times. Reading never changes it. */
 public interface HistorySource {
@@ -38,8 +36,6 @@ public interface HistorySource {
   default boolean isConverted() {
     return false;
   }
-
-  
 
   /** Applies the events up to and including the one at the position, or to the end. */
   default Replay replay(long upTo) throws IOException {

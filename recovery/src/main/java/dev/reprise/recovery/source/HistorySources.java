@@ -8,7 +8,6 @@ import dev.reprise.state.State;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
-import java.util.Optional;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +17,8 @@ public final class HistorySources {
 
   /** A journal, whose master may be running. */
   public static HistorySource ofJournal(String name, Folder journal) {
-    return new Stored(name, after -> History.ofJournal(journal, after), true);
+    return new Stored(
+        name, () -> History.ofJournal(journal), after -> History.ofJournal(journal, after), true);
   }
 
   /** One job's file, in Reprise's format or any that a {@link HistoryFormat} knows. */
@@ -36,20 +36,31 @@ public final class HistorySources {
         }
       }
     }
-    return new Stored(
-        folder.locate(name), after -> History.ofFile(folder, name), false);
+    Whole whole = () -> History.ofFile(folder, name);
+    return new Stored(folder.locate(name), whole, after -> whole.open(), false);
   }
 
-  private interface Opener {
+  private interface Whole {
+    History open() throws IOException;
+  }
+
+  private interface Rest {
     /** May begin earlier. */
     History open(long after) throws IOException;
   }
 
-  private record Stored(String name, Opener opener, boolean canGrow)
+  private record Stored(String name, Whole whole, Rest rest, boolean canGrow)
       implements HistorySource {
     @Override
+    public State base() throws IOException {
+      try (History history = whole.open()) {
+        return history.startingState();
+      }
+    }
+
+    @Override
     public EventCursor after(long position) throws IOException {
-      History history = opener.open(position);
+      History history = rest.open(position);
       return new EventCursor() {
         @Override
         public @Nullable Event next() throws IOException {
@@ -70,9 +81,9 @@ public final class HistorySources {
     /** The history's own replay can name the offset of an impossible event. */
     @Override
     public Replay replay(long upTo) throws IOException {
-      State state = base();
-      try (History history = opener.open(state.position())) {
-        return new Replay(history.replay(state, upTo), history.isExhausted());
+      try (History history = whole.open()) {
+        State state = history.replay(history.startingState(), upTo);
+        return new Replay(state, history.isExhausted());
       }
     }
   }

@@ -31,7 +31,8 @@ final class Decisions {
     if (attempt == null) {
       return Optional.empty();
     }
-    WhatIf.Decision.Builder decision = of(WhatIf.Decision.Kind.QUEUE_TWIN, attempt, event.getTime());
+    WhatIf.Decision.Builder decision =
+        of(WhatIf.Decision.Kind.QUEUE_TWIN, attempt, event.getTime());
     if (event.hasTwinQueued()) {
       return Optional.of(decision.setEstimate(event.getTwinQueued().getEstimate()).build());
     }
@@ -75,7 +76,8 @@ final class Decisions {
     }
     changes.sort(
         Comparator.comparingLong(
-            change -> (change.hasReplayed() ? change.getReplayed() : change.getRecorded()).getTime()));
+            change ->
+                (change.hasReplayed() ? change.getReplayed() : change.getRecorded()).getTime()));
     return changes;
   }
 }

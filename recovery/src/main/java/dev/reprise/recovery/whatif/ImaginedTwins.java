@@ -14,13 +14,12 @@ final class ImaginedTwins {
 
   static StageWindow in(StageWindow window, Decisions recorded, Decisions replayed) {
     List<Observation> running = new ArrayList<>(window.running().size());
-    
+
     for (Observation task : window.running()) {
       boolean isWanted = replayed.hasTwinFor(task.attempt());
       Observation shown = task;
       if (isWanted != recorded.hasTwinFor(task.attempt())) {
         shown = withTwin(task, isWanted ? unheardTwin(task, window.now()) : null);
-        
       }
       running.add(shown);
     }

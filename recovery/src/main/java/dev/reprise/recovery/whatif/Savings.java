@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Estimates how much sooner a job's stages would end. It takes each policy's own estimates for true,
- * and a worker for free.
+ * Estimates how much sooner a job's stages would end. It takes each policy's own estimates for
+ * true, and a worker for free.
  */
 final class Savings {
   private record TaskKey(String stage, int task) {

@@ -60,7 +60,8 @@ class ExplainerTest {
             .getFindings(0);
 
     assertThat(first.getCause()).isEqualTo(Cause.STRAGGLER);
-    assertThat(first.getDetail()).startsWith("map 5 attempt 0 worked for 1 min 0 s, its peers for 10.0 s.");
+    assertThat(first.getDetail())
+        .startsWith("map 5 attempt 0 worked for 1 min 0 s, its peers for 10.0 s.");
     assertThat(first.getCostMillis()).isEqualTo(50_000);
   }
 
@@ -116,8 +117,12 @@ class ExplainerTest {
     Finding first = explanation.getFindings(0);
     assertThat(first.getCause()).isEqualTo(Cause.FAILING_TASK);
     assertThat(first.getTitle()).isEqualTo("map 2 failed");
-    assertThat(first.getDetail()).startsWith("4 attempts failed").endsWith("Oops, caused by a full disk");
-    assertThat(explanation.getFindingsList()).extracting(Finding::getCause).doesNotContain(Cause.FLAKY_TASK);
+    assertThat(first.getDetail())
+        .startsWith("4 attempts failed")
+        .endsWith("Oops, caused by a full disk");
+    assertThat(explanation.getFindingsList())
+        .extracting(Finding::getCause)
+        .doesNotContain(Cause.FLAKY_TASK);
     assertThat(millisOf(Phase.RETRIES, explanation)).isEqualTo(12_000);
   }
 
@@ -132,14 +137,19 @@ class ExplainerTest {
                 .crashFor(30)
                 .finish(attempt -> taskSeconds));
 
-    assertThat(explanation.getFindingsList()).extracting(Finding::getCause).containsExactly(Cause.MASTER_DOWN);
+    assertThat(explanation.getFindingsList())
+        .extracting(Finding::getCause)
+        .containsExactly(Cause.MASTER_DOWN);
     assertThat(millisOf(Phase.MASTER_OUTAGE, explanation)).isEqualTo(cost);
   }
 
   @Test
   void aHealthyJobHasNoFinding() throws IOException {
     Rehearsal history =
-        new Rehearsal(stage("map", 4), stage("reduce", 1).addInputs(Edge.newBuilder().setFrom("map").setUnfinishedAtStart(3)))
+        new Rehearsal(
+                stage("map", 4),
+                stage("reduce", 1)
+                    .addInputs(Edge.newBuilder().setFrom("map").setUnfinishedAtStart(3)))
             .workersOn("a", "a", "b", "b")
             .finish(attempt -> 10 + attempt.id().getTask());
 
@@ -160,10 +170,12 @@ class ExplainerTest {
     assertThat(Stories.of(job, Subject.parse("map/5/0")).orElseThrow().getLinesList())
         .extracting(Story.Line::getText)
         .satisfiesExactly(
-            line -> assertThat(line).contains("It had waited 10.0 s: its slot was busy, last with map"),
+            line ->
+                assertThat(line).contains("It had waited 10.0 s: its slot was busy, last with map"),
             line -> assertThat(line).contains("was to get a twin, because it is 20 times slower"),
             line -> assertThat(line).startsWith("Attempt 1 started as a twin"),
-            line -> assertThat(line).isEqualTo("Attempt 0 was killed: another attempt has succeeded"),
+            line ->
+                assertThat(line).isEqualTo("Attempt 0 was killed: another attempt has succeeded"),
             line -> assertThat(line).startsWith("Attempt 0 was known to have stopped"));
     assertThat(Stories.of(job, Subject.parse("map 5 attempt 2"))).isEmpty();
     assertThat(Stories.of(job, Subject.parse("map/6"))).isEmpty();
@@ -177,7 +189,15 @@ class ExplainerTest {
             new Rehearsal(stage("map", 6)).workersOn("a", "b").finish(attempt -> 7).job());
 
     assertThat(difference.getRowsList())
-        .map(row -> row.getSection() + ", " + row.getName() + ": " + row.getFirst() + " " + row.getSecond())
+        .map(
+            row ->
+                row.getSection()
+                    + ", "
+                    + row.getName()
+                    + ": "
+                    + row.getFirst()
+                    + " "
+                    + row.getSecond())
         .contains(
             "critical path, whole job: 10000 21000",
             "stage map, median task: 5000 7000",

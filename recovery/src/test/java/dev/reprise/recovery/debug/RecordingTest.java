@@ -1,17 +1,16 @@
 package dev.reprise.recovery.debug;
 
-import dev.reprise.proto.StopAttempt;
-import dev.reprise.proto.AttemptId;
 import static dev.reprise.recovery.debug.Rehearsal.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reprise.events.EventCursor;
+import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Command;
 import dev.reprise.proto.Edge;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobState;
-import dev.reprise.proto.RecordNodeLoss;
+import dev.reprise.proto.StopAttempt;
 import dev.reprise.proto.debug.CounterTotal;
 import dev.reprise.proto.debug.PathStep;
 import dev.reprise.proto.debug.PhaseTime;
@@ -57,7 +56,10 @@ class RecordingTest {
           reached = step.getTo();
         }
         assertThat(reached).isEqualTo(job.endTime());
-        assertThat(Explainer.explain(job).getPhasesList().stream().mapToLong(PhaseTime::getMillis).sum())
+        assertThat(
+                Explainer.explain(job).getPhasesList().stream()
+                    .mapToLong(PhaseTime::getMillis)
+                    .sum())
             .isEqualTo(job.millis());
       }
     }
@@ -94,7 +96,9 @@ class RecordingTest {
 
     assertThat(Stream.of("1s", "2s", "4s", "6s"))
         .map(point -> recording.momentAt(recording.positionOf(Point.parse(point), 0), ""))
-        .map(moment -> moment.getJob().getCountersList().stream().mapToLong(CounterTotal::getValue).sum())
+        .map(
+            moment ->
+                moment.getJob().getCountersList().stream().mapToLong(CounterTotal::getValue).sum())
         .containsExactly(0L, 1L, 6L, 15L);
   }
 
@@ -107,11 +111,12 @@ class RecordingTest {
                     .addInputs(Edge.newBuilder().setFrom("map").setReadsNodeData(true)))
             .workersOn("a")
             .run(4, attempt -> attempt.stage().name().equals("map") ? 1 : 100);
-    AttemptId done = AttemptId.newBuilder().setJob(Rehearsal.JOB).setStage("map").setTask(2).build();
+    AttemptId done =
+        AttemptId.newBuilder().setJob(Rehearsal.JOB).setStage("map").setTask(2).build();
     history.decide(Command.newBuilder().setStopAttempt(StopAttempt.newBuilder().setAttempt(done)));
     history.workersOn("b").finish(attempt -> attempt.stage().name().equals("map") ? 1 : 10);
 
- assertThat(history.job().summary().getAttempts().getSucceeded()).isGreaterThan(4);
+    assertThat(history.job().summary().getAttempts().getSucceeded()).isGreaterThan(4);
     assertThat(history.job().counters()).extracting(CounterTotal::getValue).containsExactly(3L);
   }
 
@@ -141,14 +146,16 @@ class RecordingTest {
     JobView job =
         new Rehearsal(stage("map", 4_000))
             .workersOn(IntStream.range(0, 200).mapToObj(node -> "n" + node).toArray(String[]::new))
-            .finish(attempt -> attempt.id().getTask() == 777 && attempt.id().getNumber() == 0 ? -1 : 1)
+            .finish(
+                attempt -> attempt.id().getTask() == 777 && attempt.id().getNumber() == 0 ? -1 : 1)
             .job();
 
     Timeline all = Timelines.within(job, new Timelines.Window(0, Long.MAX_VALUE, 0, 199));
     Timeline part = Timelines.within(job, new Timelines.Window(0, Long.MAX_VALUE, 10, 19));
 
     assertThat(all.getBarsCount()).isLessThan(200);
-    assertThat(all.getBarsList().stream().mapToInt(Timeline.Bar::getAttempts).sum()).isEqualTo(4_001);
+    assertThat(all.getBarsList().stream().mapToInt(Timeline.Bar::getAttempts).sum())
+        .isEqualTo(4_001);
     assertThat(all.getBarsList())
         .filteredOn(bar -> bar.getKind() == Timeline.Bar.Kind.FAILED)
         .extracting(bar -> bar.getAttempt().getTask())

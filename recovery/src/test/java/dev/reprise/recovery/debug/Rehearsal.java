@@ -152,7 +152,8 @@ public final class Rehearsal implements HistorySource {
       if (worker.isRetired() && !worker.hasRunningAttempt()) {
         decide(
             Command.newBuilder()
-                .setRecordExit(RecordExit.newBuilder().setWorker(worker.id()).setProvesDeath(true)));
+                .setRecordExit(
+                    RecordExit.newBuilder().setWorker(worker.id()).setProvesDeath(true)));
       } else {
         wanted.remove(worker.node());
       }

@@ -1,11 +1,11 @@
 package dev.reprise.recovery.whatif;
 
-import static org.assertj.core.api.Assertions.within;
 import static dev.reprise.recovery.debug.Rehearsal.JOB;
 import static dev.reprise.recovery.debug.Rehearsal.policy;
 import static dev.reprise.recovery.debug.Rehearsal.stage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.reprise.proto.Event;
 import dev.reprise.proto.debug.WhatIf;
@@ -63,7 +63,8 @@ class RerunTest {
 
   @Test
   void soAreThoseOfAStoredJournal() throws IOException {
-    WhatIf result = Rerun.of(Rehearsal.stored("version-1-twins"), "job-0", UnaryOperator.identity());
+    WhatIf result =
+        Rerun.of(Rehearsal.stored("version-1-twins"), "job-0", UnaryOperator.identity());
 
     assertThat(result.getChangesList()).isEmpty();
     assertThat(result.getUnchangedDecisions()).isEqualTo(5);

@@ -71,7 +71,11 @@ class ExplainIT extends InSandbox {
             reprise
                 .startUnder(
                     List.of("sh", "-c", "printf -- '-1\\n+1\\n' | \"$@\"", "sh"),
-                    "replay", file, "--step", "--at", position)
+                    "replay",
+                    file,
+                    "--step",
+                    "--at",
+                    position)
                 .expectExit(0)
                 .out())
         .containsSubsequence(" 1 failed, ", " 0 failed, ", " 1 failed, ");
@@ -95,7 +99,8 @@ class ExplainIT extends InSandbox {
     HalfMappedJob job = HalfMappedJob.crashed(box);
     String id = box.job().get("id").asText();
     try (Launched follower = reprise.start("events", box.state, "--follow", "--job", id)) {
-      Sandbox.awaitWhileAlive(follower, "events so far", () -> follower.out().contains("taskSucceeded"));
+      Sandbox.awaitWhileAlive(
+          follower, "events so far", () -> follower.out().contains("taskSucceeded"));
       job.release();
       awaitLongOutage();
       box.resume().expectExit(0);

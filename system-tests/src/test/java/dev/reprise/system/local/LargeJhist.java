@@ -94,16 +94,31 @@ final class LargeJhist {
     if (task.getId() % 5_000 == 2_500) {
       write(new TaskAttemptStartedEvent(attempt, type, time, node, 1, 2, container(), "", ""));
       time += millis;
-      write(new TaskAttemptUnsuccessfulCompletionEvent(attempt, type, "FAILED", time, node, "Error: reset"));
+      write(
+          new TaskAttemptUnsuccessfulCompletionEvent(
+              attempt, type, "FAILED", time, node, "Error: reset"));
       attempt = new TaskAttemptID(task, 1);
     }
     write(new TaskAttemptStartedEvent(attempt, type, time, node, 1, 2, container(), "", ""));
-    long done = time + (long) (millis * random.nextDouble(0.8, 1.2) * (node.equals(SLOW_NODE) ? 5 : 1));
+    long done =
+        time + (long) (millis * random.nextDouble(0.8, 1.2) * (node.equals(SLOW_NODE) ? 5 : 1));
     write(
         type == TaskType.MAP
-            ? new MapAttemptFinishedEvent(attempt, type, "SUCCEEDED", done, done, node, 1, "", "", counters, null)
+            ? new MapAttemptFinishedEvent(
+                attempt, type, "SUCCEEDED", done, done, node, 1, "", "", counters, null)
             : new ReduceAttemptFinishedEvent(
-                attempt, type, "SUCCEEDED", time + millis / 3, time + millis / 3, done, node, 1, "", "", counters, null));
+                attempt,
+                type,
+                "SUCCEEDED",
+                time + millis / 3,
+                time + millis / 3,
+                done,
+                node,
+                1,
+                "",
+                "",
+                counters,
+                null));
     slots.add(new Slot(node, done));
     end = Math.max(end, done);
   }

@@ -64,6 +64,7 @@ class PageIT extends InSandbox {
   @Test
   void aLiveMasterShowsItsJobAsItGoesAndItsHistoryShowsItAtAnyTime() throws Exception {
     gates.hold("reduce");
+    gates.hold("reduce-1");
     Launched run =
         box.probe(
             8,
@@ -81,7 +82,8 @@ class PageIT extends InSandbox {
     assertThat(browser.text("#jobs")).contains("RUNNING", MARKUP);
     assertThat(browser.text("#follow")).isEqualTo("Live");
     gates.release("reduce");
-    gates.hold("reduce-1");
+    browser.awaitText("#jobs", "9 of 10");
+    gates.release("reduce-1");
     run.expectExit(0);
 
     Map<Path, String> before = contents();
@@ -120,16 +122,24 @@ class PageIT extends InSandbox {
       assertThat(browser.text("#jobs")).as(ui.err()).contains("100,000 of 100,000");
       assertThat(browser.text("#findings li")).startsWith("Slow node " + LargeJhist.SLOW_NODE);
       assertThat(browser.text("#limits")).contains("A .jhist file does not tell");
-      assertThat(browser.text("#timeline-note")).startsWith("100,020 attempts in 500 slots, drawn as");
+      assertThat(browser.text("#timeline-note"))
+          .startsWith("100,020 attempts in 500 slots, drawn as");
       assertThat(browser.run(CHART + "return bars.length").asInt()).isBetween(50, 1_000);
       browser.type("#subject", "map/2500" + ENTER_KEY);
       browser.awaitText("#story", "Attempt 1 succeeded");
       browser.awaitRest();
       browser.screenshot("100000-tasks");
 
-      JsonNode handle = browser.run(CHART + "return [box.right - 19, box.bottom - 53, box.top + 46].map(Math.round)");
-      browser.drag(handle.get(0).asInt(), handle.get(1).asInt(), handle.get(0).asInt(), handle.get(2).asInt());
-      Launched.until("each attempt has a bar", () -> !browser.text("#timeline-note").contains("drawn as"));
+      JsonNode handle =
+          browser.run(
+              CHART + "return [box.right - 19, box.bottom - 53, box.top + 46].map(Math.round)");
+      browser.drag(
+          handle.get(0).asInt(),
+          handle.get(1).asInt(),
+          handle.get(0).asInt(),
+          handle.get(2).asInt());
+      Launched.until(
+          "each attempt has a bar", () -> !browser.text("#timeline-note").contains("drawn as"));
       browser.awaitRest();
       assertThat(browser.run(CHART + "return bars.length").asInt()).isBetween(200, 3_000);
       browser.screenshot("100000-tasks-zoomed");

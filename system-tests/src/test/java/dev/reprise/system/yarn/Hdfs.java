@@ -19,6 +19,7 @@ import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.security.token.delegation.DelegationTokenSecretManager;
 import org.apache.hadoop.hdfs.server.namenode.NameNodeAdapter;
+import org.apache.hadoop.util.functional.RemoteIterators;
 
 /** Three DataNodes, each of which holds every block, and what tests ask of their files. */
 final class Hdfs implements AutoCloseable {
@@ -79,6 +80,18 @@ final class Hdfs implements AutoCloseable {
 
   List<String> names(String folder) throws IOException {
     return list(folder).stream().map(file -> file.getPath().getName()).toList();
+  }
+
+  /** The one file below the folder whose name matches. */
+  String find(String folder, String namePattern) throws IOException {
+    List<String> found =
+        RemoteIterators.toList(fs.listFiles(at(folder), true)).stream()
+            .map(FileStatus::getPath)
+            .filter(path -> path.getName().matches(namePattern))
+            .map(Object::toString)
+            .toList();
+    assertThat(found).hasSize(1);
+    return found.get(0);
   }
 
   /** Reads to the true end, which a listing does not show while the file is open. */

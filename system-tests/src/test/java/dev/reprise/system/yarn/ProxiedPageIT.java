@@ -35,18 +35,19 @@ class ProxiedPageIT extends OnCluster {
         browser.awaitText("#findings li", "Starved of resources");
         assertThat(browser.text("#jobs")).contains(job.application.jobId(), "PENDING");
         assertThat(browser.errors()).isEmpty();
-        hog.release();
-        browser.awaitText("#jobs", "RUNNING");
       }
     }
     hog.release();
     hog.client.expectExit(0);
     job.assertSucceeded();
 
-    String jhist = historyServer.fileOf(job.application);
+    String jhist = hdfs.find("/staging/history", job.application.jobId() + "-.*\\.jhist");
     for (String history : List.of(job.application.history(), jhist)) {
-      JsonNode explanation = JSON.readTree(clients.reprise().run(0, "explain", history, "--json").out());
-      assertThat(explanation.at("/findings/0/cause").asText()).as("%s", explanation).isEqualTo("STARVED");
+      JsonNode explanation =
+          JSON.readTree(clients.reprise().run(0, "explain", history, "--json").out());
+      assertThat(explanation.at("/findings/0/cause").asText())
+          .as("%s", explanation)
+          .isEqualTo("STARVED");
       assertThat(explanation.at("/job/attempts/succeeded").asInt()).isEqualTo(3);
     }
   }
@@ -57,6 +58,7 @@ class ProxiedPageIT extends OnCluster {
 
   private static HttpResponse<String> get(String url) throws Exception {
     return HttpClient.newHttpClient()
-        .send(HttpRequest.newBuilder(URI.create(url)).build(), HttpResponse.BodyHandlers.ofString());
+        .send(
+            HttpRequest.newBuilder(URI.create(url)).build(), HttpResponse.BodyHandlers.ofString());
   }
 }

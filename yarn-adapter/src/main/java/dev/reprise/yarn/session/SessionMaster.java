@@ -14,6 +14,7 @@ import dev.reprise.yarn.ContainerLogs;
 import dev.reprise.yarn.Homes;
 import dev.reprise.yarn.MasterContainer;
 import dev.reprise.yarn.Patience;
+import dev.reprise.yarn.ProxiedPage;
 import dev.reprise.yarn.Registration;
 import dev.reprise.yarn.WorkerContexts;
 import dev.reprise.yarn.YarnResources;
@@ -21,18 +22,14 @@ import dev.reprise.yarn.YarnWorker;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -41,7 +38,6 @@ import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.security.token.SecretManager;
 import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.api.records.LocalResource;
-import org.apache.hadoop.yarn.webapp.util.WebAppUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -126,7 +122,7 @@ public final class SessionMaster {
     RestServer rest =
         services.add(
             RestServer.bind(endpoint, 0, Rendezvous.readSecret(container.staging().journal())));
-    rest.allowReadsFrom(proxies());
+    rest.allowReadsFrom(ProxiedPage.proxies(container.conf()));
     page.complete(Http.urlOf(container.host(), rest.port(), endpoint.tls() != null) + "/");
     container.checkJournal(registration);
     Configuration conf = container.conf();
@@ -176,17 +172,5 @@ public final class SessionMaster {
     } finally {
       Files.delete(copy);
     }
-  }
-
-  private Set<InetAddress> proxies() {
-    Set<InetAddress> addresses = new HashSet<>();
-    for (String proxy : WebAppUtils.getProxyHostsAndPortsForAmFilter(container.conf())) {
-      try {
-        addresses.addAll(List.of(InetAddress.getAllByName(proxy.replaceFirst(":\\d+$", ""))));
-      } catch (UnknownHostException e) {
-        LOG.warn("YARN's proxy {} is unknown, and so cannot show the session", proxy);
-      }
-    }
-    return addresses;
   }
 }
