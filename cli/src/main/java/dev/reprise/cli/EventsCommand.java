@@ -92,8 +92,7 @@ final class EventsCommand implements Callable<Integer> {
 
   /** Says whether later events could still be wanted. */
   private boolean print(HistorySource source, StandardOutput out) throws IOException {
-    JsonFormat.Printer json =
-        JsonFormat.printer().alwaysPrintFieldsWithNoPresence().omittingInsignificantWhitespace();
+    
     boolean jobHasEnded = false;
     try (EventCursor events = source.after(position)) {
       for (Event event = events.next(); event != null && out.isRead(); event = events.next()) {
@@ -103,7 +102,7 @@ final class EventsCommand implements Callable<Integer> {
           return false;
         }
         if (isWanted(event)) {
-          out.line(json.print(event));
+          out.line(Terminal.json(event));
         }
         jobHasEnded |= event.hasJobArchived() && event.getJobArchived().getJob().equals(job);
       }

@@ -18,8 +18,5 @@ final class HistoryArgument {
     return new HistoryName(name).open();
   }
 
-  /** The workers' logs, if the history is a state folder on this machine. */
-  Optional<Path> logs() {
-    return Optional.of(new StateFolder(Path.of(name)).logs()).filter(Files::isDirectory);
-  }
+  
 }

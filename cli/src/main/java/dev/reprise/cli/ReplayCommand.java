@@ -1,7 +1,7 @@
 package dev.reprise.cli;
 
-import static dev.reprise.cli.StandardOutput.oneLine;
-import static dev.reprise.cli.StandardOutput.printable;
+import static dev.reprise.cli.Terminal.oneLine;
+import static dev.reprise.cli.Terminal.printable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reprise.proto.AttemptCounts;

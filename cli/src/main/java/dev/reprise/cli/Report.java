@@ -16,7 +16,7 @@ final class Report {
   }
 
   void line(String format, Object... values) throws IOException {
-    out.line(StandardOutput.oneLine(String.format(Locale.ROOT, format, values)).stripTrailing());
+    out.line(Terminal.oneLine(String.format(Locale.ROOT, format, values)).stripTrailing());
   }
 
   void heading(String text) throws IOException {

@@ -68,7 +68,7 @@ public final class Reprise {
             : error;
     Optional<String> explanation = Failures.explain(cause);
     if (explanation.isPresent()) {
-      System.err.println("reprise: " + StandardOutput.printable(explanation.get()));
+      System.err.println("reprise: " + Terminal.printable(explanation.get()));
     } else {
       System.err.println(WorkerProcess.stackTrace(cause));
     }

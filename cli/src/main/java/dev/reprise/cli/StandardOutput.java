@@ -18,8 +18,6 @@ import java.util.regex.Pattern;
  * error.
  */
 final class StandardOutput implements Closeable {
-  private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}&&[^\n\t]]");
-
   private final Writer out =
       new BufferedWriter(
           new OutputStreamWriter(new FileOutputStream(FileDescriptor.out), UTF_8), 1 << 16);
@@ -29,19 +27,9 @@ final class StandardOutput implements Closeable {
     return isRead;
   }
 
-  /** A history may come from anyone, and must not be able to steer the terminal. */
-  static String printable(String text) {
-    return CONTROLS.matcher(text.replace("\r\n", "\n")).replaceAll("?");
-  }
-
-  /** Likewise, and it must not pass for several lines. */
-  static String oneLine(String text) {
-    return printable(text).replace('\n', '?');
-  }
-
   /** With every field, zeros and empty lists included. */
   void json(MessageOrBuilder message) throws IOException {
-    line(JsonFormat.printer().alwaysPrintFieldsWithNoPresence().print(message));
+    line(Terminal.escaped(JsonFormat.printer().alwaysPrintFieldsWithNoPresence().print(message)));
   }
 
   void line(String text) throws IOException {

@@ -26,11 +26,11 @@ final class Terminal {
 
   /** On one line, and with nothing lost: JSON itself escapes only some of these characters. */
   static String json(Message message) throws IOException {
-    String json =
-        JsonFormat.printer()
-            .alwaysPrintFieldsWithNoPresence()
-            .omittingInsignificantWhitespace()
-            .print(message);
+    return escaped(JsonFormat.printer().alwaysPrintFieldsWithNoPresence().omittingInsignificantWhitespace().print(message));
+  }
+
+  /** For JSON that is printed already. */
+  static String escaped(String json) {
     return STEERING
         .matcher(json)
         .replaceAll(

@@ -128,7 +128,7 @@ final class TraceCommand implements Callable<Integer> {
   }
 
   private void print(JsonObject event) throws IOException {
-    out.line(separator + event);
+    out.line(separator + Terminal.escaped(event.toString()));
     separator = ",";
   }
 }

@@ -1,25 +1,39 @@
 package dev.reprise.cli;
 
+import dev.reprise.engine.local.StateFolder;
 import dev.reprise.engine.page.Page;
 import dev.reprise.engine.page.PageLogs;
 import dev.reprise.engine.page.PageServer;
+import dev.reprise.engine.rest.RestClient;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-@Command(name = "ui", description = "Serves a history's web page on loopback, until Ctrl-C.")
+@Command(
+    name = "ui",
+    description = "Serves the web page of a history or a session on loopback, until Ctrl-C.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class UiCommand implements Callable<Integer> {
   private static final int LAST_PORT = 0xffff;
 
   @Spec private CommandSpec spec;
-  @Mixin private HistoryArgument history;
+
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "HISTORY",
+      description = HistoryName.FORMS + " Default: the session that is the target.")
+  private @Nullable String history;
+
+  @Mixin private TargetOption target;
 
   @Option(names = "--port", paramLabel = "PORT", description = "Default: any that is free.")
   private int port;
@@ -29,13 +43,8 @@ final class UiCommand implements Callable<Integer> {
     if (port < 0 || port > LAST_PORT) {
       throw new ParameterException(spec.commandLine(), "--port must be from 0 to " + LAST_PORT);
     }
-    Page page =
-        new Page(
-            history.open(),
-            Long.MAX_VALUE,
-            history.logs().map(PageLogs::inFolder).orElse(Page.Logs.NONE));
-    page.load();
-    try (PageServer server = PageServer.onLoopback(page, port)) {
+    try (PageServer server =
+        PageServer.onLoopback(history == null ? sessionPage() : pageOf(history), port)) {
       try (StandardOutput out = new StandardOutput()) {
         out.line(server.url());
       }
@@ -43,5 +52,18 @@ final class UiCommand implements Callable<Integer> {
       new CountDownLatch(1).await();
     }
     return 0;
+  }
+
+  private Page sessionPage() throws IOException {
+    RestClient session = target.client();
+    // So that a wrong target or key is an error here, and not in the browser.
+    session.overview();
+    throw new IOException("name a history");
+  }
+
+  private static Page pageOf(String history) throws IOException {
+    return Page.of(
+        new HistoryName(history).open(),
+        PageLogs.inFolder(new StateFolder(Path.of(history)).logs()));
   }
 }

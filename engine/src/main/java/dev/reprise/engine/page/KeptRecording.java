@@ -38,7 +38,7 @@ final class KeptRecording {
     } catch (IOException | RuntimeException e) {
       // The next question starts over, which mends it if a session has trimmed its journal.
       kept.clear();
-      throw new ProblemException(503, String.valueOf(Exceptions.unwrap(e).getMessage()));
+      throw new ProblemException(500, String.valueOf(Exceptions.unwrap(e).getMessage()));
     }
     return question.apply(recording);
   }

@@ -19,8 +19,8 @@ public final class MasterPage {
 
   /** It may take a quarter of the heap, so that looking cannot end the master. */
   public static Page of(Master master, Page.Logs logs) {
-    return new Page(
-        new Durable(master), Runtime.getRuntime().maxMemory() / 4 / BYTES_PER_TASK, logs);
+    long mostTasks = Runtime.getRuntime().maxMemory() / 4 / BYTES_PER_TASK;
+ return new Page(new RecordedAnswers(new KeptRecording(new Durable(master), mostTasks), logs));
   }
 
   /** What the master has stored, from wherever is nearest. */

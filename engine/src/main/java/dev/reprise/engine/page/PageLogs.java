@@ -1,5 +1,9 @@
 package dev.reprise.engine.page;
 
+import dev.reprise.engine.WorkerLogs;
+import dev.reprise.engine.TaskRunner;
+import java.util.ServiceLoader;
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.channels.Channels;
@@ -10,7 +14,28 @@ import java.nio.file.Path;
 
 /** Where the page finds logs. */
 public final class PageLogs {
+  private static final int MOST_BYTES = 64 << 10;
+
   private PageLogs() {}
+
+  /** A session's, of which each attempt has its own. */
+  public static Page.Logs onNodes(WorkerLogs logs) {
+    return attempt -> {
+      StringBuilder text = new StringBuilder();
+      for (TaskRunner runner : ServiceLoader.load(TaskRunner.class)) {
+        if (runner.name().equals(attempt.getRunner())) {
+          for (String kind : List.of("syslog", "stdout", "stderr")) {
+            String file = kind + "_" + runner.logName(attempt.getAttempt());
+            String end = logs.read(attempt.getWorker(), attempt.getNode(), file, MOST_BYTES);
+            if (end != null && !end.isEmpty()) {
+              text.append("== ").append(kind).append('\n').append(end.stripTrailing()).append('\n');
+            }
+          }
+        }
+      }
+      return text.toString();
+    };
+  }
 
   /** A local run's folder of logs, which has a file for each worker. */
   public static Page.Logs inFolder(Path folder) {
@@ -24,8 +49,8 @@ public final class PageLogs {
         return "";
       }
       try (SeekableByteChannel log = Files.newByteChannel(file)) {
-        log.position(Math.max(0, log.size() - Page.LOG_BYTES));
-        return new String(Channels.newInputStream(log).readNBytes(Page.LOG_BYTES), UTF_8);
+        log.position(Math.max(0, log.size() - MOST_BYTES));
+        return new String(Channels.newInputStream(log).readNBytes(MOST_BYTES), UTF_8);
       }
     };
   }

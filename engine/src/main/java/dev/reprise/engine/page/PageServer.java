@@ -1,5 +1,10 @@
 package dev.reprise.engine.page;
 
+import dev.reprise.engine.rest.ProblemException;
+import dev.reprise.engine.rest.Call;
+import dev.reprise.engine.rest.Route;
+import reactor.core.publisher.Mono;
+import java.util.List;
 import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.rest.Http;
 import dev.reprise.engine.rest.RestServer;
@@ -25,10 +30,17 @@ public final class PageServer implements AutoCloseable {
   public static PageServer onLoopback(Page page, int port) throws IOException {
     Endpoint endpoint = Endpoint.loopback();
     RestServer server = RestServer.bind(endpoint, port, newKey());
-    String prefix = "/" + HexFormat.of().formatHex(newKey()) + "/";
-    page.routes(prefix, true).forEach(server::add);
+    String prefix = "/" + HexFormat.of().formatHex(newKey());
+    page.routesBelow(prefix).forEach(server::add);
+    for (String wrong : List.of("/", "/{key}", "/{key}/")) {
+      server.add(new Route("GET", wrong, Route.Audience.VIEWERS, null, PageServer::refuse));
+    }
     server.allowReadsFrom(Set.of(InetAddress.getLoopbackAddress()));
-    return new PageServer(server, Http.urlOf(endpoint.host(), server.port(), false) + prefix);
+    return new PageServer(server, Http.urlOf(endpoint.host(), server.port(), false) + prefix + "/");
+  }
+
+  private static Mono<Void> refuse(Call call) throws ProblemException {
+    throw new ProblemException(404, "open the whole address that was printed, with its last slash");
   }
 
   private static byte[] newKey() {

@@ -15,11 +15,12 @@ let moment = null;
 let isBusy = false;
 let isStale = false;
 let poll = 0;
+let drawn = '';
 
 async function ask(question, parameters) {
-  const response = await fetch(`data/${question}?${new URLSearchParams(parameters)}`);
+  const response = await fetch(`api/v1/page/${question}?${new URLSearchParams(parameters)}`);
   const isJson = response.headers.get('Content-Type')?.includes('json');
-  const answer = await (isJson ? response.json() : response.text());
+  const answer = isJson ? await response.json() : {};
   if (!response.ok) throw new Error(answer.reason ?? `HTTP status ${response.status}`);
   return answer;
 }
@@ -67,20 +68,27 @@ async function load() {
     panels.showExplanation(null);
     panels.showStory(null);
     timeline.clear();
+    drawn = '';
     return;
   }
   const place = { job: job.summary.id, position: moment.summary.position };
-  timeline.draw(await ask('timeline', { ...place, ...timeline.window(job) }), job, Number(moment.summary.time));
+  const part = { ...place, ...timeline.window(job) };
+  // A job that has ended stays as it is, however its session goes on.
+  const view = JSON.stringify([{ ...part, position: Number(moment.summary.time) > job.lastTime || place.position }, wanted.subject]);
+  if (view === drawn) return;
+  drawn = '';
+  timeline.draw(await ask('timeline', part), job, Number(moment.summary.time));
   if (isStale) return;
   panels.showExplanation(await ask('explanation', place), showSubject);
   await loadStory({ ...place, subject: wanted.subject }, job);
+  drawn = isStale ? '' : view;
 }
 
 async function loadStory(parameters, job) {
   try {
     const story = parameters.subject ? await ask('story', parameters) : null;
-    const log = story?.worker ? await ask('log', parameters).catch(() => '') : '';
-    panels.showStory(story, log, job);
+    const log = story?.worker ? await ask('log', parameters).catch(() => null) : null;
+    panels.showStory(story, log?.text, job);
   } catch (error) {
     panels.showMissingStory(error.message);
   }

@@ -104,7 +104,10 @@ export function showStory(story, log = '', job) {
   if (story?.worker) parts.push(log ? quiet(`The end of the log of ${story.worker}:`) : whereLogsAre(story));
   fill('story', parts);
   byId('log').hidden = !log;
-  if (byId('log').textContent !== log) byId('log').textContent = log;
+  if (byId('log').textContent !== log) {
+    byId('log').textContent = log;
+    byId('log').scrollTop = byId('log').scrollHeight;
+  }
 }
 
 export function showMissingStory(reason) {

@@ -61,7 +61,6 @@ export function drawStages(container, all) {
       silent: true,
       symbol: 'rect',
       symbolSize: [Math.min(BOX[0], (0.75 * container.clientWidth) / Math.max(1, columns.length)), BOX[1]],
-      edgeSymbol: ['none', 'arrow'],
       lineStyle: { color: '#8793a5', width: 1.5, opacity: 1 },
       label: { show: true, color: '#1c2430', fontSize: 12, lineHeight: 16 },
       data: columns.flatMap((column, x) => column.map((stage, y) =>

@@ -10,6 +10,8 @@ const INK = '#11161f';
 const OUTAGE = 'rgba(57, 64, 77, 0.18)';
 const MARGINS = { left: 170, right: 44 };
 const ZOOM_REST_MILLIS = 150;
+const TICKS = [[1, [10, 20, 50, 100, 200, 500]], [1000, [1, 2, 5, 10, 30]], [60_000, [1, 2, 5, 10, 30]], [3_600_000, [1, 2, 6, 12, 24]]]
+  .flatMap(([unit, counts]) => counts.map((count) => unit * count));
 
 const tip = (...lines) => element('div', { className: 'tip' }, lines.filter(Boolean).join('\n'));
 
@@ -102,11 +104,17 @@ export class Timeline {
   #axes({ slots }, span) {
     const name = (slot) => slots[slot] ? `${slots[slot].node} · ${slots[slot].number}` : '';
     const plain = { axisLine: { show: false }, axisTick: { show: false }, splitLine: { show: false } };
+    const shown = (span * (this.#zoom.time.end - this.#zoom.time.start)) / 100;
+    const tick = TICKS.find((millis) => shown / millis <= 10);
     const zoom = { filterMode: 'none', showDetail: false, showDataShadow: false, brushSelect: false };
     return {
       grid: [{ ...MARGINS, top: 38, bottom: 52 }, { ...MARGINS, top: 8, height: 20 }],
       xAxis: [
-        { min: 0, max: span, ...plain, splitLine: { lineStyle: { color: '#edf0f4' } }, axisLabel: { formatter: duration, showMaxLabel: false, hideOverlap: true } },
+        {
+          min: 0, max: span, minInterval: tick ?? 0, maxInterval: tick ?? null, ...plain,
+          splitLine: { lineStyle: { color: '#edf0f4' } },
+          axisLabel: { formatter: duration, showMaxLabel: false, hideOverlap: true },
+        },
         { min: 0, max: span, gridIndex: 1, show: false },
       ],
       yAxis: [
@@ -177,6 +185,7 @@ function showLegend(stages, colourOf) {
 
 function showNote({ bars, slots, slotsPerRow }) {
   const shown = bars.reduce((total, bar) => total + bar.attempts, 0);
-  const merged = shown > bars.length ? `, drawn as ${number(bars.length)} bars with ${slotsPerRow} slots to a row. Narrow the sliders beside the chart to see each` : '';
-  byId('timeline-note').textContent = `${number(shown)} attempts in ${number(slots.length)} slots${merged}.`;
+  const merged = ` They are drawn as ${number(bars.length)} bars, and a row is ${slotsPerRow} of the slots. Zoom in to see each.`;
+  byId('timeline-note').textContent =
+    `Attempts in view: ${number(shown)}. Slots: ${number(slots.length)}.${shown > bars.length ? merged : ''}`;
 }

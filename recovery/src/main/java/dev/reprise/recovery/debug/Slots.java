@@ -1,5 +1,6 @@
 package dev.reprise.recovery.debug;
 
+import java.util.Comparator;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -26,7 +27,7 @@ final class Slots {
     }
   }
 
-  private final Map<String, List<Slot>> byNode = new TreeMap<>();
+  private final Map<String, List<Slot>> byNode = new TreeMap<>(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
   private final Map<String, List<Slot>> byWorker = new HashMap<>();
   private final Map<String, Deque<Slot>> vacant = new HashMap<>();
 
@@ -59,7 +60,7 @@ final class Slots {
     }
   }
 
-  /** By node. */
+  /** By node, with node-2 before node-10. */
   List<Slot> all() {
     return byNode.values().stream().flatMap(List::stream).toList();
   }

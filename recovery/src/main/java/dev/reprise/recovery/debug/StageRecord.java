@@ -30,6 +30,7 @@ final class StageRecord {
   private static final int PROGRESS_SCALE = 10_000;
 
   final String job;
+ final String runner;
   final List<Source> sources = new ArrayList<>();
   final List<Opening> openings = new ArrayList<>();
   final StageCounters counters = new StageCounters();
@@ -49,7 +50,8 @@ final class StageRecord {
 
   StageRecord(Stage stage) {
     job = stage.job().id();
-    name = stage.name();
+    runner = stage.spec().getRunner();
+ name = stage.name();
     role = stage.role();
     tasks = stage.spec().getTasks();
     latest = new Run[tasks];

@@ -1,5 +1,6 @@
 package dev.reprise.recovery.debug;
 
+import dev.reprise.proto.AttemptStopped;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Estimate;
 import dev.reprise.proto.Event;
@@ -14,8 +15,11 @@ import java.util.Optional;
 
 /** Tells why a task or an attempt started, waited, was duplicated or ended. */
 public final class Stories {
-  private final JobView job;
-  private final List<Story.Line> lines = new ArrayList<>();
+  /** Lines of one millisecond are told in the order of their events. */
+ private record Told(long time, long position, String text) {}
+
+ private final JobView job;
+  private final List<Told> lines = new ArrayList<>();
 
   private Stories(JobView job) {
     this.job = job;
@@ -39,20 +43,22 @@ public final class Stories {
     runs.forEach(stories::tell);
     stage.notes(subject.task()).stream()
         .filter(note -> note.getPosition() <= job.position && concerns(note, subject))
-        .forEach(note -> stories.say(note.getTime(), stories.describe(note)));
+        .forEach(note -> stories.say(note.getTime(), note.getPosition(), stories.describe(note)));
     if (runs.isEmpty()) {
-      stories.say(
-          job.endTime(),
+      stories.say(job.endTime(), job.position,
           stage.openingUpTo(job.position) == null
               ? "It has not started, because its stage has not opened."
               : "It has not started, because no worker has been free for it.");
     }
-    stories.lines.sort(Comparator.comparingLong(Story.Line::getTime));
+    
     Story.Builder story =
         Story.newBuilder()
             .setTitle(subject.describe())
             .setUser(job.record.user)
-            .addAllLines(stories.lines);
+            ;
+    stories.lines.stream()
+        .sorted(Comparator.comparingLong(Told::time).thenComparingLong(Told::position))
+        .forEach(line -> story.addLinesBuilder().setTime(line.time()).setText(line.text()));
     runs.stream()
         .filter(run -> !run.isCleanup())
         .max(
@@ -62,8 +68,12 @@ public final class Stories {
     return Optional.of(story.build());
   }
 
-  /** What happens to the task, and the start of a twin, concern each of its attempts. */
+  /** What happens to the task, and the start of a twin, concern each of its attempts. That one
+ * which ended by itself has stopped is no news. */
   private static boolean concerns(Event note, Subject subject) {
+    if (note.hasAttemptStopped() && note.getAttemptStopped().getEvidence() == AttemptStopped.Evidence.REPORTED) {
+      return false;
+    }
     Subject about = Subject.of(note).orElseThrow();
     return note.hasAttemptStarted()
         ? !subject.covers(about)
@@ -71,7 +81,7 @@ public final class Stories {
   }
 
   private void addDetails(Story.Builder story, Run run) {
-    story.setAttempt(run.id()).setWorker(run.worker.id).setNode(run.worker.node);
+    story.setAttempt(run.id()).setWorker(run.worker.id).setNode(run.worker.node).setRunner(run.stage.runner);
     if (run.worker.nodeWebPort > 0) {
       story.setNodeWebAddress(
           run.worker.node.replaceFirst(":\\d+$", "") + ":" + run.worker.nodeWebPort);
@@ -81,16 +91,15 @@ public final class Stories {
     }
   }
 
-  private void say(long time, String text) {
+  private void say(long time, long position, String text) {
     if (time <= job.endTime()) {
-      lines.add(Story.Line.newBuilder().setTime(time).setText(text).build());
+      lines.add(new Told(time, position, text));
     }
   }
 
   private void tell(Run run) {
     String name = nameOf(run.id());
-    say(
-        run.startTime,
+    say(run.startTime, run.startPosition,
         name
             + " started on "
             + run.worker.id
@@ -103,19 +112,18 @@ public final class Stories {
             + waitOf(run));
     Run input = job.lastInputOf(run, Math.min(run.endPosition, job.position + 1));
     if (input != null && input.endPosition > run.startPosition) {
-      say(input.endTime, name + " had been waiting for input, last for " + input.name() + ".");
+      say(input.endTime, input.endPosition, name + " had been waiting for input, last for " + input.name() + ".");
     }
     if (run.shuffleMillis > 0 && job.hasEnded(run)) {
       say(
-          Math.min(run.endTime, run.startTime + run.shuffleMillis),
-          name + " had fetched its input.");
+          Math.min(run.endTime, run.startTime + run.shuffleMillis), run.endPosition, name + " had fetched its input.");
     }
-    say(run.grantTime(), name + " was granted the commit.");
+    say(run.grantTime(), run.endPosition, name + " was granted the commit.");
     String after = Words.duration(job.endOf(run) - run.startTime);
     if (job.outcomeOf(run) == JobState.SUCCEEDED) {
-      say(run.endTime, name + " succeeded after " + after + ".");
+      say(run.endTime, run.endPosition, name + " succeeded after " + after + ".");
     } else if (!job.hasEnded(run)) {
-      say(job.endTime(), name + " is still running after " + after + ".");
+      say(job.endTime(), run.endPosition, name + " is still running after " + after + ".");
     }
   }
 

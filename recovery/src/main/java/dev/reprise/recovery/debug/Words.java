@@ -10,7 +10,9 @@ public final class Words {
   private static final int LONGEST_GIST = 300;
   private static final String CAUSED_BY = "Caused by: ";
 
-  private Words() {}
+  private static final String CAUSE_MARK = ", caused by ";
+
+ private Words() {}
 
   public static String duration(long millis) {
     if (millis < 0) {
@@ -69,8 +71,13 @@ public final class Words {
             .reduce((outer, inner) -> inner)
             .map(line -> line.substring(CAUSED_BY.length()))
             .filter(cause -> !first.contains(cause))
-            .map(cause -> ", caused by " + shorten(cause))
+            .map(cause -> CAUSE_MARK + shorten(cause))
             .orElse("");
+  }
+
+  /** Cuts a text where it first quotes more of a diagnostic than its first line. */
+  public static String withoutCauses(String text) {
+    return text.split(CAUSE_MARK, 2)[0];
   }
 
   private static String shorten(String line) {

@@ -49,7 +49,7 @@ class PageIT extends InSandbox {
 
   private Launched show(Path history) throws IOException {
     Launched ui = reprise.start("ui", history);
-    Sandbox.awaitWhileAlive(ui, "an address", () -> ui.out().endsWith("\n"));
+    ui.awaitWhileAlive("an address", () -> ui.out().endsWith("\n"));
     open(ui.out().strip());
     return ui;
   }
@@ -111,7 +111,9 @@ class PageIT extends InSandbox {
       assertThat(browser.text("#counters")).isEmpty();
       assertThat(browser.text("#diagnostics")).startsWith("No attempt has failed");
       assertThat(browser.run(CHART + "return bars.length").asInt()).isZero();
-      assertThat(statusOf(URI.create(ui.out().strip()).resolve("/data/moment"))).isEqualTo(404);
+      URI root = URI.create(ui.out().strip()).resolve("/");
+      assertThat(statusOf(root)).isEqualTo(404);
+      assertThat(statusOf(root.resolve("api/v1/page/moment"))).isNotEqualTo(200);
     }
     assertThat(contents()).as("the state folder").isEqualTo(before);
   }
@@ -123,7 +125,7 @@ class PageIT extends InSandbox {
       assertThat(browser.text("#findings li")).startsWith("Slow node " + LargeJhist.SLOW_NODE);
       assertThat(browser.text("#limits")).contains("A .jhist file does not tell");
       assertThat(browser.text("#timeline-note"))
-          .startsWith("100,020 attempts in 500 slots, drawn as");
+          .startsWith("Attempts in view: 100,020. Slots: 500. They are drawn as");
       assertThat(browser.run(CHART + "return bars.length").asInt()).isBetween(50, 1_000);
       browser.type("#subject", "map/2500" + ENTER_KEY);
       browser.awaitText("#story", "Attempt 1 succeeded");
