@@ -62,7 +62,7 @@ record RecordedAnswers(KeptRecording recording, Page.Logs logs) implements Page.
             position == Long.MAX_VALUE,
             opened ->
                 opened
-                    .jobAt(Math.min(position, opened.lastPosition()), call.text("job"))
+                    .jobAt(position, call.text("job"))
                     .map(question))
         .orElseThrow(() -> new ProblemException(404, "there is no such job at that position"));
   }

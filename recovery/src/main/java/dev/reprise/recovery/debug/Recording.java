@@ -241,7 +241,8 @@ public final class Recording {
   }
 
   /** The jobs that the state has after the position, in order of submission. */
-  public List<JobView> jobsAt(long position) {
+  public List<JobView> jobsAt(long upTo) {
+ long position = Math.min(upTo, state.position());
     long time = timeAt(position);
     return jobs.stream()
         .filter(job -> job.firstPosition <= position && position < job.dropPosition)
