@@ -1,5 +1,6 @@
 package dev.reprise.engine.page;
 
+import dev.reprise.proto.debug.LogEnd;
 import com.google.protobuf.Message;
 import dev.reprise.proto.debug.Explanation;
 import dev.reprise.proto.debug.Moment;

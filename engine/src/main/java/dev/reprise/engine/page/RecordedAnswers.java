@@ -1,5 +1,6 @@
 package dev.reprise.engine.page;
 
+import dev.reprise.proto.debug.LogEnd;
 import com.google.protobuf.Message;
 import dev.reprise.engine.rest.Call;
 import dev.reprise.engine.rest.ProblemException;
