@@ -60,8 +60,8 @@ public final class HistoryCommand implements Callable<Integer> {
       names = "--seconds",
       split = ",",
       paramLabel = "N",
-      description = "Lengths of its tasks, which report every second (default: 1,10,30).")
-  List<Integer> lengths = List.of(1, 10, 30);
+      description = "Lengths of its tasks, which report every second (default: 1,10).")
+  List<Integer> lengths = List.of(1, 10);
 
   @Option(
       names = "--jump-tasks",
@@ -111,43 +111,33 @@ public final class HistoryCommand implements Callable<Integer> {
   private Table compareReading() throws IOException, InterruptedException {
     Table table =
         new Table(
-            List.of(
-                "Task, s",
-                ".events, MB",
-                ".jhist, MB",
-                "Size",
-                "Replay, s",
-                "With index, s",
-                "JobHistoryParser, s",
-                "Parser / replay"));
+            List.of("Task, s", ".events, MB", ".jhist, MB", "Size", "JVM", "Replay, s", "Parser, s", "Parser / replay"));
     for (int seconds : lengths) {
       write(tasks, seconds);
       trial(READER, HistoryTrial.Step.WRITE_JHIST, tasks);
-      Map<HistoryTrial.Step, List<Double>> times = new EnumMap<>(HistoryTrial.Step.class);
-      for (int run = 0; run < runs; run++) {
-        for (HistoryTrial.Step step :
-            List.of(HistoryTrial.Step.REPLAY, HistoryTrial.Step.OPEN, HistoryTrial.Step.PARSE)) {
-          times.computeIfAbsent(step, key -> new ArrayList<>()).addAll(trial(READER, step, tasks));
-        }
-      }
-      Function<HistoryTrial.Step, Samples> samples =
-          step -> new Samples(requireNonNull(times.get(step)));
+      List<Double> replay = trial(READER, HistoryTrial.Step.REPLAY, tasks);
+      List<Double> parser = trial(READER, HistoryTrial.Step.PARSE, tasks);
       long ours = Files.size(HistoryTrial.eventsIn(work));
       long theirs = Files.size(HistoryTrial.jhistIn(work));
       table.add(
-          List.of(
-              Integer.toString(seconds),
-              Long.toString(Math.round(ours / 1e6)),
-              Long.toString(Math.round(theirs / 1e6)),
-              Math.round(100.0 * ours / theirs) + "%",
-              samples.apply(HistoryTrial.Step.REPLAY).summary(2),
-              samples.apply(HistoryTrial.Step.OPEN).summary(2),
-              samples.apply(HistoryTrial.Step.PARSE).summary(1),
-              samples
-                  .apply(HistoryTrial.Step.PARSE)
-                  .ratioTo(samples.apply(HistoryTrial.Step.REPLAY))));
+          row(
+              List.of(
+                  Integer.toString(seconds),
+                  Long.toString(Math.round(ours / 1e6)),
+                  Long.toString(Math.round(theirs / 1e6)),
+                  Math.round(100.0 * ours / theirs) + "%",
+                  "warm"),
+              replay.subList(1, replay.size()),
+              parser.subList(1, parser.size())));
+      table.add(row(List.of("", "", "", "", "fresh"), replay.subList(0, 1), parser.subList(0, 1)));
     }
     return table;
+  }
+
+  private static List<String> row(List<String> start, List<Double> replay, List<Double> parser) {
+    Samples ours = new Samples(replay);
+    Samples theirs = new Samples(parser);
+    return Stream.concat(start.stream(), Stream.of(ours.summary(2), theirs.summary(2), theirs.ratioTo(ours))).toList();
   }
 
   private Table timeJumps() throws IOException, InterruptedException {
@@ -192,7 +182,8 @@ public final class HistoryCommand implements Callable<Integer> {
             HistoryTrial.class.getName(),
             step.name(),
             work.toString(),
-            Integer.toString(size)));
+            Integer.toString(size),
+Integer.toString(runs)));
     return Stream.of(run(command).split("\\s+", -1))
         .filter(word -> !word.isEmpty())
         .map(Double::valueOf)

@@ -1,5 +1,6 @@
 package dev.reprise.bench.history;
 
+import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.bench.report.Samples;
@@ -23,17 +24,18 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
 
-/** One step of the benchmark, in a JVM of its own. It prints its figures on one line. */
+/** One step of the benchmark, in a JVM of its own. It prints only its figures. */
 public final class HistoryTrial {
   enum Step {
     WRITE_JHIST,
     PARSE,
     REPLAY,
-    OPEN,
+    
     JUMP
   }
 
-  private static final int JUMPS = 1_000;
+  private static final Duration WARM_UP = Duration.ofSeconds(6);
+ private static final int JUMPS = 1_000;
   private static final int CHARTS = 5;
 
   private HistoryTrial() {}
@@ -46,19 +48,19 @@ public final class HistoryTrial {
     return folder.resolve(ScriptedJob.ID + ".jhist");
   }
 
-  /** The arguments are the step, the folder, and how many tasks it must find there. */
+  /** The arguments are the step, the folder, how many tasks it must find there, and the runs. */
   public static void main(String[] args) throws Exception {
     Path folder = Path.of(args[1]);
     long tasks = Long.parseLong(args[2]);
+ int runs = Integer.parseInt(args[3]);
     Callable<HistorySource> history =
         () -> HistorySources.ofFile(new LocalFolder(folder), Excerpt.fileName(ScriptedJob.ID));
     switch (Step.valueOf(args[0])) {
       case WRITE_JHIST -> StockHistory.write(history.call(), jhistIn(folder));
-      case PARSE -> time(StockHistory.parserOf(jhistIn(folder)), tasks);
+      case PARSE -> time(StockHistory.parserOf(jhistIn(folder)), tasks, runs);
       case REPLAY ->
-          time(() -> tasksOf(Summaries.of(history.call().replay(Long.MAX_VALUE).state())), tasks);
-      case OPEN ->
-          time(() -> tasksOf(Recording.of(history.call()).summaryAt(Long.MAX_VALUE)), tasks);
+          time(() -> tasksOf(Summaries.of(history.call().replay(Long.MAX_VALUE).state())), tasks, runs);
+      
       case JUMP -> jump(history.call(), tasks);
     }
   }
@@ -67,10 +69,23 @@ public final class HistoryTrial {
     return summary.getJobs(0).getStages(0).getSucceeded();
   }
 
-  private static void time(Callable<Long> reading, long tasks) throws Exception {
+  /** Prints the seconds of the first reading, and then of so many after some more to warm up. */
+  private static void time(Callable<Long> reading, long tasks, int runs) throws Exception {
+    long warmAt = System.nanoTime() + WARM_UP.toNanos();
+    System.out.println(secondsOf(reading, tasks));
+    while (System.nanoTime() < warmAt) {
+      check(reading.call(), tasks);
+    }
+    for (int run = 0; run < runs; run++) {
+      System.gc();
+      System.out.println(secondsOf(reading, tasks));
+    }
+  }
+
+  private static double secondsOf(Callable<Long> reading, long tasks) throws Exception {
     long start = System.nanoTime();
     check(reading.call(), tasks);
-    System.out.println(millisSince(start) / 1_000);
+    return millisSince(start) / 1_000;
   }
 
   /** Prints the seconds to open, then the median and longest milliseconds of each question. */

@@ -41,14 +41,15 @@ public interface HistorySource {
   default Replay replay(long upTo) throws IOException {
     State state = base();
     try (EventCursor events = after(state.position())) {
-      for (Event event = events.next(); event != null; event = events.next()) {
-        if (event.getPosition() > upTo) {
-          return new Replay(state, false);
+      while (state.position() < upTo) {
+        Event event = events.next();
+        if (event == null || event.getPosition() > upTo) {
+          return new Replay(state, event == null);
         }
         apply(state, event);
       }
     }
-    return new Replay(state, state.position() < upTo);
+    return new Replay(state, false);
   }
 
   /** Takes an impossible event for what it is here: a fault of the history. */
@@ -56,8 +57,11 @@ public interface HistorySource {
     try {
       state.apply(event);
     } catch (IllegalStateException e) {
-      throw new IOException(
-          name() + ": event " + event.getPosition() + " is impossible: " + e.getMessage(), e);
+      throw faultOf(event, e);
     }
+  }
+
+  default IOException faultOf(Event event, IllegalStateException cause) {
+    return new IOException(name() + ": event " + event.getPosition() + " is impossible: " + cause.getMessage(), cause);
   }
 }

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.ServiceLoader;
-import org.jspecify.annotations.Nullable;
 
 /** Opens histories. */
 public final class HistorySources {
@@ -60,30 +59,17 @@ public final class HistorySources {
 
     @Override
     public EventCursor after(long position) throws IOException {
-      History history = rest.open(position);
-      return new EventCursor() {
-        @Override
-        public @Nullable Event next() throws IOException {
-          Event event = history.next();
-          while (event != null && event.getPosition() <= position) {
-            event = history.next();
-          }
-          return event;
-        }
-
-        @Override
-        public void close() throws IOException {
-          history.close();
-        }
-      };
+      return new ReadAhead(rest.open(position), position);
     }
 
-    /** The history's own replay can name the offset of an impossible event. */
+    /** Only the history's own replay can name the file and offset of an impossible event. */
     @Override
-    public Replay replay(long upTo) throws IOException {
+    public IOException faultOf(Event event, IllegalStateException cause) {
       try (History history = whole.open()) {
-        State state = history.replay(history.startingState(), upTo);
-        return new Replay(state, history.isExhausted());
+        history.replay(history.startingState(), event.getPosition());
+        return HistorySource.super.faultOf(event, cause);
+      } catch (IOException e) {
+        return e;
       }
     }
   }
