@@ -1,6 +1,5 @@
 package dev.reprise.cli;
 
-import com.google.protobuf.util.JsonFormat;
 import dev.reprise.events.EventCursor;
 import dev.reprise.proto.Event;
 import dev.reprise.recovery.source.HistorySource;
@@ -92,7 +91,7 @@ final class EventsCommand implements Callable<Integer> {
 
   /** Says whether later events could still be wanted. */
   private boolean print(HistorySource source, StandardOutput out) throws IOException {
-    
+
     boolean jobHasEnded = false;
     try (EventCursor events = source.after(position)) {
       for (Event event = events.next(); event != null && out.isRead(); event = events.next()) {

@@ -1,11 +1,7 @@
 package dev.reprise.cli;
 
-import dev.reprise.engine.local.StateFolder;
 import dev.reprise.recovery.source.HistorySource;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.Optional;
 import picocli.CommandLine.Parameters;
 
 /** The history that a command reads. */
@@ -17,6 +13,4 @@ final class HistoryArgument {
   HistorySource open() throws IOException {
     return new HistoryName(name).open();
   }
-
-  
 }

@@ -11,7 +11,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import java.util.regex.Pattern;
 
 /**
  * Results in UTF-8, whatever the locale. A reader that goes away, as {@code head} does, is no

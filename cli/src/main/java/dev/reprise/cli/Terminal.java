@@ -26,7 +26,11 @@ final class Terminal {
 
   /** On one line, and with nothing lost: JSON itself escapes only some of these characters. */
   static String json(Message message) throws IOException {
-    return escaped(JsonFormat.printer().alwaysPrintFieldsWithNoPresence().omittingInsignificantWhitespace().print(message));
+    return escaped(
+        JsonFormat.printer()
+            .alwaysPrintFieldsWithNoPresence()
+            .omittingInsignificantWhitespace()
+            .print(message));
   }
 
   /** For JSON that is printed already. */

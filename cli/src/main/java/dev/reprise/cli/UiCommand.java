@@ -1,6 +1,7 @@
 package dev.reprise.cli;
 
 import dev.reprise.engine.local.StateFolder;
+import dev.reprise.engine.page.MasterPage;
 import dev.reprise.engine.page.Page;
 import dev.reprise.engine.page.PageLogs;
 import dev.reprise.engine.page.PageServer;
@@ -38,27 +39,43 @@ final class UiCommand implements Callable<Integer> {
   @Option(names = "--port", paramLabel = "PORT", description = "Default: any that is free.")
   private int port;
 
+  @Option(
+      names = "--link",
+      description = "Only prints a link to the session's read-only page, which needs no token.")
+  private boolean printsLink;
+
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (port < 0 || port > LAST_PORT) {
       throw new ParameterException(spec.commandLine(), "--port must be from 0 to " + LAST_PORT);
     }
+    if (printsLink) {
+      if (history != null) {
+        throw new ParameterException(spec.commandLine(), "--link is for a session, not a history");
+      }
+      print(MasterPage.link(target.access()).toString());
+      return 0;
+    }
     try (PageServer server =
         PageServer.onLoopback(history == null ? sessionPage() : pageOf(history), port)) {
-      try (StandardOutput out = new StandardOutput()) {
-        out.line(server.url());
-      }
+      print(server.url());
       System.err.println("Open that address in a browser. Ctrl-C ends this.");
       new CountDownLatch(1).await();
     }
     return 0;
   }
 
+  private static void print(String url) throws IOException {
+    try (StandardOutput out = new StandardOutput()) {
+      out.line(url);
+    }
+  }
+
   private Page sessionPage() throws IOException {
     RestClient session = target.client();
     // So that a wrong target or key is an error here, and not in the browser.
     session.overview();
-    throw new IOException("name a history");
+    return Page.of(session);
   }
 
   private static Page pageOf(String history) throws IOException {

@@ -5,6 +5,7 @@ import dev.reprise.engine.Services;
 import dev.reprise.engine.embedded.Backend;
 import dev.reprise.engine.embedded.Submission;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import reactor.core.scheduler.Scheduler;
@@ -59,6 +60,15 @@ public final class Engine implements AutoCloseable {
   public List<JobHandle> jobs() throws IOException {
     checkOpen();
     return backend.jobs().getJobsList().stream().map(job -> handle(job.getId())).toList();
+  }
+
+  /**
+   * The address of the engine's web page, which shows its jobs to whoever has it. An engine in this
+   * process serves it on loopback, from the first call. A session's is its master's read-only view.
+   */
+  public URI page() throws IOException {
+    checkOpen();
+    return backend.page();
   }
 
   private JobHandle handle(String id) {

@@ -30,7 +30,7 @@ public final class ProxiedPage {
     Endpoint endpoint = master.site().endpoint();
     RestServer server =
         RestServer.bind(endpoint, 0, Rendezvous.readSecret(master.site().journal()));
-    MasterPage.of(master, Page.Logs.NONE).routes().forEach(server::add);
+    MasterPage.of(master, Page.Logs.NONE).routes("").forEach(server::add);
     server.allowReadsFrom(proxies(conf));
     registration
         .client()

@@ -1,7 +1,6 @@
 package dev.reprise.bench.history;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.reprise.bench.report.Machine;
 import dev.reprise.bench.report.Samples;
@@ -21,11 +20,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -111,7 +107,15 @@ public final class HistoryCommand implements Callable<Integer> {
   private Table compareReading() throws IOException, InterruptedException {
     Table table =
         new Table(
-            List.of("Task, s", ".events, MB", ".jhist, MB", "Size", "JVM", "Replay, s", "Parser, s", "Parser / replay"));
+            List.of(
+                "Task, s",
+                ".events, MB",
+                ".jhist, MB",
+                "Size",
+                "JVM",
+                "Replay, s",
+                "Parser, s",
+                "Parser / replay"));
     for (int seconds : lengths) {
       write(tasks, seconds);
       trial(READER, HistoryTrial.Step.WRITE_JHIST, tasks);
@@ -137,7 +141,9 @@ public final class HistoryCommand implements Callable<Integer> {
   private static List<String> row(List<String> start, List<Double> replay, List<Double> parser) {
     Samples ours = new Samples(replay);
     Samples theirs = new Samples(parser);
-    return Stream.concat(start.stream(), Stream.of(ours.summary(2), theirs.summary(2), theirs.ratioTo(ours))).toList();
+    return Stream.concat(
+            start.stream(), Stream.of(ours.summary(2), theirs.summary(2), theirs.ratioTo(ours)))
+        .toList();
   }
 
   private Table timeJumps() throws IOException, InterruptedException {
@@ -183,7 +189,7 @@ public final class HistoryCommand implements Callable<Integer> {
             step.name(),
             work.toString(),
             Integer.toString(size),
-Integer.toString(runs)));
+            Integer.toString(runs)));
     return Stream.of(run(command).split("\\s+", -1))
         .filter(word -> !word.isEmpty())
         .map(Double::valueOf)

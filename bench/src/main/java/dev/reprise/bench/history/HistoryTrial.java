@@ -1,6 +1,5 @@
 package dev.reprise.bench.history;
 
-import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.bench.report.Samples;
@@ -17,6 +16,7 @@ import dev.reprise.recovery.source.Point;
 import dev.reprise.state.Summaries;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -30,12 +30,12 @@ public final class HistoryTrial {
     WRITE_JHIST,
     PARSE,
     REPLAY,
-    
+
     JUMP
   }
 
   private static final Duration WARM_UP = Duration.ofSeconds(6);
- private static final int JUMPS = 1_000;
+  private static final int JUMPS = 1_000;
   private static final int CHARTS = 5;
 
   private HistoryTrial() {}
@@ -52,15 +52,18 @@ public final class HistoryTrial {
   public static void main(String[] args) throws Exception {
     Path folder = Path.of(args[1]);
     long tasks = Long.parseLong(args[2]);
- int runs = Integer.parseInt(args[3]);
+    int runs = Integer.parseInt(args[3]);
     Callable<HistorySource> history =
         () -> HistorySources.ofFile(new LocalFolder(folder), Excerpt.fileName(ScriptedJob.ID));
     switch (Step.valueOf(args[0])) {
       case WRITE_JHIST -> StockHistory.write(history.call(), jhistIn(folder));
       case PARSE -> time(StockHistory.parserOf(jhistIn(folder)), tasks, runs);
       case REPLAY ->
-          time(() -> tasksOf(Summaries.of(history.call().replay(Long.MAX_VALUE).state())), tasks, runs);
-      
+          time(
+              () -> tasksOf(Summaries.of(history.call().replay(Long.MAX_VALUE).state())),
+              tasks,
+              runs);
+
       case JUMP -> jump(history.call(), tasks);
     }
   }

@@ -4,6 +4,7 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.KillJob;
 import dev.reprise.proto.Summary;
 import java.io.IOException;
+import java.net.URI;
 import reactor.core.publisher.Flux;
 
 /** A session, as the public API uses it. */
@@ -20,6 +21,8 @@ public interface Backend extends AutoCloseable {
   String kill(KillJob request) throws IOException;
 
   Summary jobs() throws IOException;
+
+  URI page() throws IOException;
 
   @Override
   void close();

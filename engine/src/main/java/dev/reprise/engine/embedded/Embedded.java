@@ -10,6 +10,9 @@ import dev.reprise.engine.local.LocalWorkers;
 import dev.reprise.engine.local.StateFolder;
 import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.master.Master;
+import dev.reprise.engine.page.MasterPage;
+import dev.reprise.engine.page.PageLogs;
+import dev.reprise.engine.page.PageServer;
 import dev.reprise.engine.session.Session;
 import dev.reprise.engine.session.SessionSetting;
 import dev.reprise.proto.Event;
@@ -23,6 +26,7 @@ import dev.reprise.state.Summaries;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 
 /** A session in this process, on a local folder. */
@@ -40,6 +45,8 @@ public final class Embedded implements Backend {
 
   private final Services services = new Services();
   private final Session session;
+  private final Path logs;
+  private @Nullable PageServer page;
 
   private interface Provider {
     ResourceProvider make(StateFolder state) throws IOException;
@@ -53,6 +60,7 @@ public final class Embedded implements Backend {
           "an engine has 1 to " + MAX_WORKERS + " workers, not " + maxWorkers);
     }
     StateFolder state = new StateFolder(folder);
+    logs = state.logs();
     if (Files.exists(state.jobs())) {
       throw new RefusedException(
           state.root() + " is the state folder of a MapReduce run; name another");
@@ -174,6 +182,16 @@ public final class Embedded implements Backend {
   @Override
   public Summary jobs() throws IOException {
     return Services.await(session.master().<Summary>inspect(Summaries::of));
+  }
+
+  @Override
+  public synchronized URI page() throws IOException {
+    if (page == null) {
+      page =
+          services.add(
+              PageServer.onLoopback(MasterPage.of(session.master(), PageLogs.inFolder(logs)), 0));
+    }
+    return URI.create(page.url());
   }
 
   @Override

@@ -3,11 +3,13 @@ package dev.reprise.engine.embedded;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.client.SessionAccess;
 import dev.reprise.engine.client.SessionClient;
+import dev.reprise.engine.page.MasterPage;
 import dev.reprise.events.EventCursor;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.KillJob;
 import dev.reprise.proto.Summary;
 import java.io.IOException;
+import java.net.URI;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Scheduler;
 
@@ -15,10 +17,12 @@ import reactor.core.scheduler.Scheduler;
 public final class Remote implements Backend {
   private final Services services = new Services();
   private final Scheduler readers = services.elastic("follower");
+  private final SessionAccess access;
   private final SessionClient session;
 
   /** Refuses a session that cannot be reached. */
   public Remote(SessionAccess access) throws IOException {
+    this.access = access;
     session = services.add(new SessionClient(access));
     try {
       session.jobs();
@@ -51,6 +55,11 @@ public final class Remote implements Backend {
   @Override
   public Summary jobs() throws IOException {
     return session.jobs();
+  }
+
+  @Override
+  public URI page() throws IOException {
+    return MasterPage.link(access);
   }
 
   @Override

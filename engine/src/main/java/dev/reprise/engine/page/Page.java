@@ -64,20 +64,34 @@ public final class Page {
     return new Page(new RecordedAnswers(recording, logs));
   }
 
-  /** At the root of a master's port. Without the token, it shows no logs and no stack traces. */
-  public List<Route> routes() {
+  /** Passes each question on to a session, with the token that a browser cannot send. */
+  public static Page of(RestClient session) {
+    return new Page(
+        (question, call) -> {
+          String query =
+              Question.PARAMETERS.stream()
+                  .map(name -> name + "=" + URLEncoder.encode(call.text(name), UTF_8))
+                  .collect(Collectors.joining("&", "?", ""));
+          synchronized (session) {
+            return session.get(question.path() + query, question.emptyAnswer.getParserForType());
+          }
+        });
+  }
+
+  /** Without the token, they show no logs and no stack traces. The prefix may be empty. */
+  public List<Route> routes(String prefix) {
     return routes(
-        "",
+        prefix,
         question -> question == Question.LOG ? Route.Audience.OWNER : Route.Audience.VIEWERS,
         (call, answer) -> call.answer(200, call.isOwner() ? answer : withoutTraces(answer)));
   }
 
   /** Below a path that is itself the secret, so that those who know it see everything. */
-  List<Route> routesBelow(String secretPath) {
+  List<Route> privateRoutes(String secretPath) {
     return routes(
         secretPath,
         question -> Route.Audience.VIEWERS,
-        (call, answer) -> call.answer(200, "application/json", jsonOf(answer)));
+        (call, answer) -> call.answer(200, "application/json", Call.json(answer).getBytes(UTF_8)));
   }
 
   private List<Route> routes(
@@ -101,14 +115,6 @@ public final class Page {
     return routes;
   }
 
-  private static byte[] jsonOf(Message answer) {
-    try {
-      return com.google.protobuf.util.JsonFormat.printer().alwaysPrintFieldsWithNoPresence().print(answer).getBytes(UTF_8);
-    } catch (IOException e) {
-      throw new java.io.UncheckedIOException(e);
-    }
-  }
-
   private static Route file(String path, String resource, String type) {
     return new Route(
         "GET",
@@ -116,7 +122,8 @@ public final class Page {
         Route.Audience.VIEWERS,
         null,
         call -> {
-          try (InputStream file = requireNonNull(Page.class.getResourceAsStream(resource), resource)) {
+          try (InputStream file =
+              requireNonNull(Page.class.getResourceAsStream(resource), resource)) {
             return call.withHeader("Content-Security-Policy", CONTENT_POLICY)
                 .withHeader("Referrer-Policy", "no-referrer")
                 .answer(200, type, file.readAllBytes());

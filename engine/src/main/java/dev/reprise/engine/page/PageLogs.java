@@ -1,16 +1,16 @@
 package dev.reprise.engine.page;
 
-import dev.reprise.engine.WorkerLogs;
-import dev.reprise.engine.TaskRunner;
-import java.util.ServiceLoader;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reprise.engine.TaskRunner;
+import dev.reprise.engine.WorkerLogs;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.ServiceLoader;
 
 /** Where the page finds logs. */
 public final class PageLogs {

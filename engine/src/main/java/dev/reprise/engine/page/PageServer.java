@@ -1,18 +1,18 @@
 package dev.reprise.engine.page;
 
-import dev.reprise.engine.rest.ProblemException;
-import dev.reprise.engine.rest.Call;
-import dev.reprise.engine.rest.Route;
-import reactor.core.publisher.Mono;
-import java.util.List;
 import dev.reprise.engine.master.Endpoint;
+import dev.reprise.engine.rest.Call;
 import dev.reprise.engine.rest.Http;
+import dev.reprise.engine.rest.ProblemException;
 import dev.reprise.engine.rest.RestServer;
+import dev.reprise.engine.rest.Route;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Set;
+import reactor.core.publisher.Mono;
 
 /** A port for the page alone. */
 public final class PageServer implements AutoCloseable {
@@ -31,10 +31,11 @@ public final class PageServer implements AutoCloseable {
     Endpoint endpoint = Endpoint.loopback();
     RestServer server = RestServer.bind(endpoint, port, newKey());
     String prefix = "/" + HexFormat.of().formatHex(newKey());
-    page.routesBelow(prefix).forEach(server::add);
+    page.privateRoutes(prefix).forEach(server::add);
     for (String wrong : List.of("/", "/{key}", "/{key}/")) {
       server.add(new Route("GET", wrong, Route.Audience.VIEWERS, null, PageServer::refuse));
     }
+    // So that a wrong address gets advice, and not a demand for a token that nobody has.
     server.allowReadsFrom(Set.of(InetAddress.getLoopbackAddress()));
     return new PageServer(server, Http.urlOf(endpoint.host(), server.port(), false) + prefix + "/");
   }

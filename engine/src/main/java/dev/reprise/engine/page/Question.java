@@ -1,8 +1,8 @@
 package dev.reprise.engine.page;
 
-import dev.reprise.proto.debug.LogEnd;
 import com.google.protobuf.Message;
 import dev.reprise.proto.debug.Explanation;
+import dev.reprise.proto.debug.LogEnd;
 import dev.reprise.proto.debug.Moment;
 import dev.reprise.proto.debug.Story;
 import dev.reprise.proto.debug.Timeline;

@@ -1,9 +1,9 @@
 package dev.reprise.engine.page;
 
-import dev.reprise.proto.debug.LogEnd;
 import com.google.protobuf.Message;
 import dev.reprise.engine.rest.Call;
 import dev.reprise.engine.rest.ProblemException;
+import dev.reprise.proto.debug.LogEnd;
 import dev.reprise.proto.debug.Moment;
 import dev.reprise.proto.debug.Story;
 import dev.reprise.proto.debug.Timeline;
@@ -61,10 +61,7 @@ record RecordedAnswers(KeptRecording recording, Page.Logs logs) implements Page.
     return recording
         .ask(
             position == Long.MAX_VALUE,
-            opened ->
-                opened
-                    .jobAt(position, call.text("job"))
-                    .map(question))
+            opened -> opened.jobAt(position, call.text("job")).map(question))
         .orElseThrow(() -> new ProblemException(404, "there is no such job at that position"));
   }
 

@@ -184,7 +184,7 @@ public final class Call {
   }
 
   /** On one line, with zeros and empty lists. */
-  static String json(Message message) {
+  public static String json(Message message) {
     try {
       return JsonFormat.printer()
           .alwaysPrintFieldsWithNoPresence()

@@ -217,7 +217,8 @@ public final class RestClient {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
-  private <T> T get(String path, Parser<T> parser) throws IOException {
+  /** The path is below that of the API, and may have a query. */
+  public <T> T get(String path, Parser<T> parser) throws IOException {
     return call(path, call -> read(call, parser));
   }
 

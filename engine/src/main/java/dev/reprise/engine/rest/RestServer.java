@@ -142,6 +142,11 @@ public final class RestServer implements AutoCloseable {
     router.allowReadsFrom(proxies);
   }
 
+  /** Gives it also to any GET of a path that begins so, which nobody must be able to guess. */
+  public void allowReadsBelow(String secretPath) {
+    router.allowReadsBelow(secretPath);
+  }
+
   /** May be called at any time. The route gets the same checks as all others. */
   public void add(Route route) {
     router.routes().add(route);

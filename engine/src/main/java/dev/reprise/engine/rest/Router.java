@@ -39,6 +39,7 @@ final class Router {
   private final Supplier<String> outage;
   private final List<Route> routes = new CopyOnWriteArrayList<>();
   private volatile Set<InetAddress> viewers = Set.of();
+  private volatile String viewersPath = "";
 
   /**
    * @param writers for all but GET, so that slow reads cannot hold up a kill
@@ -63,6 +64,10 @@ final class Router {
 
   void allowReadsFrom(Set<InetAddress> addresses) {
     viewers = Set.copyOf(addresses);
+  }
+
+  void allowReadsBelow(String path) {
+    viewersPath = path;
   }
 
   Mono<Void> handle(HttpServerRequest request, HttpServerResponse response) {
@@ -90,11 +95,20 @@ final class Router {
         && MessageDigest.isEqual(token, header.substring(start).strip().getBytes(UTF_8));
   }
 
-  /** By the socket's own address, never by a header. */
+  /** By the socket's own address or a secret path, never by a header. */
   private boolean isViewer(HttpServerRequest request) {
     return isGet(request)
-        && request.connectionRemoteAddress() instanceof InetSocketAddress peer
-        && viewers.contains(peer.getAddress());
+        && ((request.connectionRemoteAddress() instanceof InetSocketAddress peer
+                && viewers.contains(peer.getAddress()))
+            || isBelow(viewersPath, request.uri()));
+  }
+
+  /** In constant time, since the path is a secret. Dots in the rest are never resolved. */
+  private static boolean isBelow(String path, String uri) {
+    return !path.isEmpty()
+        && uri.length() >= path.length()
+        && MessageDigest.isEqual(
+            path.getBytes(UTF_8), uri.substring(0, path.length()).getBytes(UTF_8));
   }
 
   private static ProblemException stranger(Call call) {

@@ -4,6 +4,7 @@ import dev.reprise.decide.Policy;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.master.Master;
+import dev.reprise.engine.page.MasterPage;
 import dev.reprise.engine.rest.Http;
 import dev.reprise.engine.rest.RestServer;
 import dev.reprise.engine.session.Session;
@@ -215,6 +216,7 @@ public final class StandaloneMaster {
           services.add(Session.start(standby, storage, Policy.DEFAULT, setup.setting(), nodes));
       session = started;
       rest.serve(started, nodes, setup.local().resolve("jobs"));
+      MasterPage.mount(rest, started.master(), nodes);
       LOG.info("Leading, in epoch {}", started.master().address().epoch());
     }
 

@@ -88,7 +88,7 @@ public final class LocalRun {
   private final Map<String, LocalJobFiles> files = new ConcurrentHashMap<>();
   private final String idPrefix = Long.toString(System.currentTimeMillis());
   private final AtomicInteger lastId = new AtomicInteger();
- private volatile boolean isStopping;
+  private volatile boolean isStopping;
 
   private LocalRun(StateFolder state, boolean isTemporary, boolean resumes, Configuration conf)
       throws IOException {
@@ -135,8 +135,8 @@ public final class LocalRun {
               PageServer server =
                   PageServer.onLoopback(MasterPage.of(started, PageLogs.inFolder(state.logs())), 0);
               if (!isStopping) {
- LOG.info("This run is shown at {}", server.url());
- }
+                LOG.info("This run is shown at {}", server.url());
+              }
               return server;
             }));
     return started;
@@ -263,7 +263,7 @@ public final class LocalRun {
   /** A program that is interrupted or calls exit takes its jobs and workers with it. */
   private void stop() {
     isStopping = true;
- boolean disposable = isTemporary;
+    boolean disposable = isTemporary;
     try {
       Services.await(master);
       for (LocalHandle job : jobs.values()) {

@@ -242,7 +242,7 @@ public final class Recording {
 
   /** The jobs that the state has after the position, in order of submission. */
   public List<JobView> jobsAt(long upTo) {
- long position = Math.min(upTo, state.position());
+    long position = Math.min(upTo, state.position());
     long time = timeAt(position);
     return jobs.stream()
         .filter(job -> job.firstPosition <= position && position < job.dropPosition)

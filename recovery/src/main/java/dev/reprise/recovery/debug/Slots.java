@@ -1,8 +1,8 @@
 package dev.reprise.recovery.debug;
 
-import java.util.Comparator;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +27,9 @@ final class Slots {
     }
   }
 
-  private final Map<String, List<Slot>> byNode = new TreeMap<>(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
+  private final Map<String, List<Slot>> byNode =
+      new TreeMap<>(
+          Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()));
   private final Map<String, List<Slot>> byWorker = new HashMap<>();
   private final Map<String, Deque<Slot>> vacant = new HashMap<>();
 

@@ -30,7 +30,7 @@ final class StageRecord {
   private static final int PROGRESS_SCALE = 10_000;
 
   final String job;
- final String runner;
+  final String runner;
   final List<Source> sources = new ArrayList<>();
   final List<Opening> openings = new ArrayList<>();
   final StageCounters counters = new StageCounters();
@@ -51,7 +51,7 @@ final class StageRecord {
   StageRecord(Stage stage) {
     job = stage.job().id();
     runner = stage.spec().getRunner();
- name = stage.name();
+    name = stage.name();
     role = stage.role();
     tasks = stage.spec().getTasks();
     latest = new Run[tasks];

@@ -1,7 +1,7 @@
 package dev.reprise.recovery.debug;
 
-import dev.reprise.proto.AttemptStopped;
 import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.AttemptStopped;
 import dev.reprise.proto.Estimate;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobState;
@@ -16,9 +16,9 @@ import java.util.Optional;
 /** Tells why a task or an attempt started, waited, was duplicated or ended. */
 public final class Stories {
   /** Lines of one millisecond are told in the order of their events. */
- private record Told(long time, long position, String text) {}
+  private record Told(long time, long position, String text) {}
 
- private final JobView job;
+  private final JobView job;
   private final List<Told> lines = new ArrayList<>();
 
   private Stories(JobView job) {
@@ -45,17 +45,15 @@ public final class Stories {
         .filter(note -> note.getPosition() <= job.position && concerns(note, subject))
         .forEach(note -> stories.say(note.getTime(), note.getPosition(), stories.describe(note)));
     if (runs.isEmpty()) {
-      stories.say(job.endTime(), job.position,
+      stories.say(
+          job.endTime(),
+          job.position,
           stage.openingUpTo(job.position) == null
               ? "It has not started, because its stage has not opened."
               : "It has not started, because no worker has been free for it.");
     }
-    
-    Story.Builder story =
-        Story.newBuilder()
-            .setTitle(subject.describe())
-            .setUser(job.record.user)
-            ;
+
+    Story.Builder story = Story.newBuilder().setTitle(subject.describe()).setUser(job.record.user);
     stories.lines.stream()
         .sorted(Comparator.comparingLong(Told::time).thenComparingLong(Told::position))
         .forEach(line -> story.addLinesBuilder().setTime(line.time()).setText(line.text()));
@@ -68,10 +66,13 @@ public final class Stories {
     return Optional.of(story.build());
   }
 
-  /** What happens to the task, and the start of a twin, concern each of its attempts. That one
- * which ended by itself has stopped is no news. */
+  /**
+   * What happens to the task, and the start of a twin, concern each of its attempts. That one which
+   * ended by itself has stopped is no news.
+   */
   private static boolean concerns(Event note, Subject subject) {
-    if (note.hasAttemptStopped() && note.getAttemptStopped().getEvidence() == AttemptStopped.Evidence.REPORTED) {
+    if (note.hasAttemptStopped()
+        && note.getAttemptStopped().getEvidence() == AttemptStopped.Evidence.REPORTED) {
       return false;
     }
     Subject about = Subject.of(note).orElseThrow();
@@ -81,7 +82,11 @@ public final class Stories {
   }
 
   private void addDetails(Story.Builder story, Run run) {
-    story.setAttempt(run.id()).setWorker(run.worker.id).setNode(run.worker.node).setRunner(run.stage.runner);
+    story
+        .setAttempt(run.id())
+        .setWorker(run.worker.id)
+        .setNode(run.worker.node)
+        .setRunner(run.stage.runner);
     if (run.worker.nodeWebPort > 0) {
       story.setNodeWebAddress(
           run.worker.node.replaceFirst(":\\d+$", "") + ":" + run.worker.nodeWebPort);
@@ -99,7 +104,9 @@ public final class Stories {
 
   private void tell(Run run) {
     String name = nameOf(run.id());
-    say(run.startTime, run.startPosition,
+    say(
+        run.startTime,
+        run.startPosition,
         name
             + " started on "
             + run.worker.id
@@ -112,11 +119,16 @@ public final class Stories {
             + waitOf(run));
     Run input = job.lastInputOf(run, Math.min(run.endPosition, job.position + 1));
     if (input != null && input.endPosition > run.startPosition) {
-      say(input.endTime, input.endPosition, name + " had been waiting for input, last for " + input.name() + ".");
+      say(
+          input.endTime,
+          input.endPosition,
+          name + " had been waiting for input, last for " + input.name() + ".");
     }
     if (run.shuffleMillis > 0 && job.hasEnded(run)) {
       say(
-          Math.min(run.endTime, run.startTime + run.shuffleMillis), run.endPosition, name + " had fetched its input.");
+          Math.min(run.endTime, run.startTime + run.shuffleMillis),
+          run.endPosition,
+          name + " had fetched its input.");
     }
     say(run.grantTime(), run.endPosition, name + " was granted the commit.");
     String after = Words.duration(job.endOf(run) - run.startTime);

@@ -12,7 +12,7 @@ public final class Words {
 
   private static final String CAUSE_MARK = ", caused by ";
 
- private Words() {}
+  private Words() {}
 
   public static String duration(long millis) {
     if (millis < 0) {

@@ -62,6 +62,7 @@ public interface HistorySource {
   }
 
   default IOException faultOf(Event event, IllegalStateException cause) {
-    return new IOException(name() + ": event " + event.getPosition() + " is impossible: " + cause.getMessage(), cause);
+    return new IOException(
+        name() + ": event " + event.getPosition() + " is impossible: " + cause.getMessage(), cause);
   }
 }

@@ -23,7 +23,7 @@ final class ReadAhead implements EventCursor {
   private record Page(Iterator<Event> events, boolean isLast, @Nullable IOException failure) {}
 
   private final EventCursor source;
- private final long after;
+  private final long after;
   private final ExecutorService reader =
       Executors.newSingleThreadExecutor(
           task -> {
@@ -35,9 +35,9 @@ final class ReadAhead implements EventCursor {
   private @Nullable CompletableFuture<Page> upcoming;
 
   /** Leaves out the events up to the position. */
- ReadAhead(EventCursor source, long after) {
- this.source = source;
- this.after = after;
+  ReadAhead(EventCursor source, long after) {
+    this.source = source;
+    this.after = after;
   }
 
   @Override
@@ -60,9 +60,9 @@ final class ReadAhead implements EventCursor {
     try {
       for (Event event = source.next(); event != null; event = source.next()) {
         if (event.getPosition() > after) {
- events.add(event);
- }
- if (events.size() == PAGE_EVENTS) {
+          events.add(event);
+        }
+        if (events.size() == PAGE_EVENTS) {
           return new Page(events.iterator(), false, null);
         }
       }

@@ -43,7 +43,8 @@ class HistorySourcesTest {
     Excerpt.write(
         new LocalFolder(folder),
         "job",
-        EventCursor.of(kinds.map(kind -> kind.setPosition(++position[0]).setTime(position[0]).build())));
+        EventCursor.of(
+            kinds.map(kind -> kind.setPosition(++position[0]).setTime(position[0]).build())));
     return HistorySources.ofFile(new LocalFolder(folder), Excerpt.fileName("job"));
   }
 

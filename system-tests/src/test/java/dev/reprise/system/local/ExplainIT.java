@@ -99,7 +99,7 @@ class ExplainIT extends InSandbox {
     HalfMappedJob job = HalfMappedJob.crashed(box);
     String id = box.job().get("id").asText();
     try (Launched follower = reprise.start("events", box.state, "--follow", "--job", id)) {
-      follower.awaitWhileAlive( "events so far", () -> follower.out().contains("taskSucceeded"));
+      follower.awaitWhileAlive("events so far", () -> follower.out().contains("taskSucceeded"));
       job.release();
       awaitLongOutage();
       box.resume().expectExit(0);

@@ -27,7 +27,8 @@ class ProxiedPageIT extends OnCluster {
     until("YARN knows the page", () -> originalUrlOf(job).startsWith("http"));
     String page = yarn.application(job.application.id()).getTrackingUrl();
     assertThat(page).endsWith("/proxy/" + job.application.id() + "/");
-    until("the wait is long", () -> get(page + "api/v1/page/explanation").body().contains("STARVED"));
+    until(
+        "the wait is long", () -> get(page + "api/v1/page/explanation").body().contains("STARVED"));
     assertThat(get(page + "api/v1/page/log?subject=map/0").statusCode()).isEqualTo(403);
     if (Browser.isInstalled()) {
       try (Browser browser = new Browser(scratch)) {

@@ -18,6 +18,7 @@ import dev.reprise.recovery.LocalFolder;
 import dev.reprise.yarn.RuntimeJars;
 import java.io.File;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -154,6 +155,11 @@ public final class OwnApplication implements Backend {
   @Override
   public Summary jobs() throws IOException {
     return session.jobs();
+  }
+
+  @Override
+  public URI page() throws IOException {
+    return session.page();
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reprise.engine.Services;
 import dev.reprise.engine.master.Endpoint;
+import dev.reprise.engine.page.MasterPage;
 import dev.reprise.engine.rest.Http;
 import dev.reprise.engine.rest.RestServer;
 import dev.reprise.engine.session.Session;
@@ -143,8 +144,9 @@ public final class SessionMaster {
                 Patience.policy(conf),
                 SessionRequest.read(conf, support, Homes.histories(conf).toString()),
                 yarn));
-    rest.serve(
-        session, services.add(new ContainerLogs(conf)), Path.of("finished").toAbsolutePath());
+    ContainerLogs logs = services.add(new ContainerLogs(conf));
+    rest.serve(session, logs, Path.of("finished").toAbsolutePath());
+    MasterPage.mount(rest, session.master(), logs);
     tokens.deadline().ifPresent(deadline -> shutDownAt(deadline, session, services));
     return Mono.firstWithSignal(Mono.fromFuture(session.ended()), yarn.<String>failure())
         .toFuture();
