@@ -48,6 +48,7 @@ public final class Rerun {
 
   private @Nullable Throwable policyFailure;
   private long submitTime;
+  private boolean speculates;
 
   private Rerun(HistorySource source, String job, UnaryOperator<SpeculationSpec> settings)
       throws IOException {
@@ -107,6 +108,11 @@ public final class Rerun {
         .addAllChanges(changes)
         .setEstimatedMillisSaved(savings.estimate(changes))
         .addAllLimits(source.isConverted() ? List.of(EvenProgress.LIMIT) : List.of())
+        .addAllLimits(
+            speculates
+                ? List.of()
+                : List.of(
+                    "No stage of this job speculated, so other caps or rests change nothing without a policy."))
         .build();
   }
 
@@ -115,7 +121,12 @@ public final class Rerun {
     Event.Builder changed = event.toBuilder();
     changed.getJobSubmittedBuilder().getSpecBuilder().getStagesBuilderList().stream()
         .filter(stage -> stage.getRole() == StageSpec.Role.WORK)
-        .forEach(stage -> stage.setSpeculation(settings.apply(stage.getSpeculation())));
+        .forEach(
+            stage -> {
+              speculates |= !stage.getSpeculation().getPolicy().isEmpty();
+              stage.setSpeculation(settings.apply(stage.getSpeculation()));
+              speculates |= !stage.getSpeculation().getPolicy().isEmpty();
+            });
     return changed.build();
   }
 

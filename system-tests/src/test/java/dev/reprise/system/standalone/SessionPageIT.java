@@ -27,7 +27,7 @@ class SessionPageIT extends OnNodes {
     String owners = relay.out().strip();
 
     assertThat(get(owners + STORY).body()).contains("could not pass map", "broken on purpose");
-    assertThat(get(owners + LOG).body()).contains("== syslog", "The attempt failed");
+    assertThat(get(owners + LOG).body()).contains("[map 0 attempt 0]", "The attempt failed");
 
     assertThat(get(link).body()).contains("page.js");
     for (String question : List.of(STORY, "api/v1/page/explanation", "api/v1/page/moment")) {

@@ -36,7 +36,8 @@ public final class PacedMapper extends Mapper<LongWritable, Text, Text, LongWrit
 
   private static boolean isFirstOf(String key, Context context) {
     TaskAttemptID attempt = context.getTaskAttemptID();
-    return attempt.getId() == 0
+    // Each master numbers attempts from a thousand of its own.
+    return attempt.getId() % 1_000 == 0
         && attempt.getTaskID().getId() == context.getConfiguration().getInt(key, -1);
   }
 }
