@@ -124,9 +124,10 @@ final class CriticalPath {
   /** One that was killed in the same instant was killed because the other had ended. */
   private static boolean endsLater(Run candidate, Run other) {
     boolean isKilled = candidate.outcome == JobState.KILLED;
-    return candidate.endTime == other.endTime && isKilled != (other.outcome == JobState.KILLED)
-        ? !isKilled
-        : candidate.endPosition > other.endPosition;
+    if (candidate.endTime == other.endTime && isKilled != (other.outcome == JobState.KILLED)) {
+      return !isKilled;
+    }
+    return candidate.endPosition > other.endPosition;
   }
 
   private void runBack(Run attempt, long from) {
