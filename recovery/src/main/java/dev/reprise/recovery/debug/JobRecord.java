@@ -197,7 +197,10 @@ final class JobRecord {
     run.endPosition = event.getPosition();
     run.endTime = event.getTime();
     run.outcome = outcome;
-    lastEnded = run;
+    // One that is killed in the same instant as another ends is killed because of that.
+    if (outcome != JobState.KILLED || lastEnded == null || lastEnded.endTime < run.endTime) {
+      lastEnded = run;
+    }
     if (!run.worker.isFollowed()) {
       slots.vacate(run.worker.id);
     }

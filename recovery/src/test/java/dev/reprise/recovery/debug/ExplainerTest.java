@@ -160,6 +160,20 @@ class ExplainerTest {
   }
 
   @Test
+  void thePathLeadsThroughTheTwinThatLetTheNextStageOpen() throws IOException {
+    Rehearsal history =
+        new Rehearsal(
+                stage("map", 4).setSpeculation(policy("reprise")),
+                stage("reduce", 1).addInputs(Edge.newBuilder().setFrom("map")))
+            .workersOn("a", "a", "b", "b")
+            .finish(attempt -> isFirstOf(3, attempt) ? 200 : 10);
+
+    assertThat(explain(history).getPathList())
+        .extracting(step -> Events.describe(step.getAttempt()))
+        .containsExactly("map 3 attempt 0", "map 3 attempt 1", "reduce 0 attempt 0");
+  }
+
+  @Test
   void aStoryTellsWhyAnAttemptWaitedWasDuplicatedAndWasKilled() throws IOException {
     JobView job =
         new Rehearsal(stage("map", 6).setSpeculation(policy("reprise")))

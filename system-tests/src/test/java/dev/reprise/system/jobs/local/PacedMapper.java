@@ -11,7 +11,7 @@ public final class PacedMapper extends Mapper<LongWritable, Text, Text, LongWrit
   /** The task whose first attempt fails, after it has worked for three seconds. */
   public static final String FLAKY_TASK = "paced.flaky-task";
 
-  /** The task whose first attempt takes a hundred times as long for each record. */
+  /** The task whose first attempt takes minutes for each record, so that a twin must win. */
   public static final String SLOW_TASK = "paced.slow-task";
 
   /** The message of the failure. */
@@ -20,7 +20,7 @@ public final class PacedMapper extends Mapper<LongWritable, Text, Text, LongWrit
   @Override
   protected void map(LongWritable offset, Text line, Context context)
       throws IOException, InterruptedException {
-    Thread.sleep(isFirstOf(SLOW_TASK, context) ? 10_000 : 100);
+    Thread.sleep(isFirstOf(SLOW_TASK, context) ? 200_000 : 100);
     context.write(line, new LongWritable(1));
   }
 
