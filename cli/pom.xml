@@ -26,6 +26,17 @@
       <artifactId>protobuf-java-util</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.13.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.errorprone</groupId>
+          <artifactId>error_prone_annotations</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
       <scope>provided</scope>
@@ -94,7 +105,7 @@
             <configuration>
               <outputDirectory>${distribution}/hadoop</outputDirectory>
               <includeScope>compile</includeScope>
-              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify,io.micrometer,io.prometheus,org.hdrhistogram</excludeGroupIds>
+              <excludeGroupIds>dev.reprise,io.projectreactor,io.netty,org.reactivestreams,com.google.protobuf,info.picocli,org.rocksdb,org.jspecify,io.micrometer,io.prometheus,org.hdrhistogram,org.webjars.npm,com.google.code.gson</excludeGroupIds>
               <stripVersion>true</stripVersion>
             </configuration>
           </execution>
@@ -148,6 +159,7 @@
                   <include>io.micrometer</include>
                   <include>io.prometheus</include>
                   <include>org.hdrhistogram</include>
+                  <include>org.webjars.npm</include>
                 </includes>
               </artifactSet>
               <filters>
@@ -163,6 +175,14 @@
                     <exclude>google/**</exclude>
                     <exclude>module-info.class</exclude>
                   </excludes>
+                </filter>
+                <filter>
+                  <artifact>org.webjars.npm:echarts</artifact>
+                  <includes>
+                    <include>**/dist/echarts.min.js</include>
+                    <include>**/LICENSE*</include>
+                    <include>**/NOTICE</include>
+                  </includes>
                 </filter>
               </filters>
               <relocations>

@@ -2,6 +2,8 @@ package dev.reprise.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.MessageOrBuilder;
+import com.google.protobuf.util.JsonFormat;
 import java.io.BufferedWriter;
 import java.io.Closeable;
 import java.io.FileDescriptor;
@@ -24,6 +26,11 @@ final class StandardOutput implements Closeable {
     return isRead;
   }
 
+  /** With every field, zeros and empty lists included. */
+  void json(MessageOrBuilder message) throws IOException {
+    line(Terminal.escaped(JsonFormat.printer().alwaysPrintFieldsWithNoPresence().print(message)));
+  }
+
   void line(String text) throws IOException {
     try {
       out.append(text).append('\n');
@@ -34,6 +41,10 @@ final class StandardOutput implements Closeable {
 
   @Override
   public void close() throws IOException {
+    flush();
+  }
+
+  void flush() throws IOException {
     try {
       out.flush();
     } catch (IOException e) {

@@ -7,6 +7,7 @@ import dev.reprise.proto.Estimate;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.ProposeTwins;
 import dev.reprise.proto.SpeculationSpec;
+import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.Straggler;
 import dev.reprise.proto.TwinQueued;
 import dev.reprise.proto.TwinWithdrawn;
@@ -26,18 +27,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Second attempts beside stragglers. A proposal may be stale, so all is checked again here. */
 public record Twins(Decision decision) {
+  /** Why a twin is killed at its policy's wish. Histories hold these words, so they must stay. */
+  public static final String HOPELESS = "it is as slow as the attempt that it was to overtake";
+
   private static final long PATIENCE_MILLIS = 5_000;
 
   /** How many more twins the stage's caps allow, beyond those that are running. */
   public static int room(Stage stage) {
-    SpeculationSpec spec = stage.spec().getSpeculation();
     int twins = stage.runningTwins();
+    return room(stage.spec(), stage.runningAttempts() - twins, twins);
+  }
+
+  public static int room(StageSpec stage, int runningTasks, int twins) {
+    SpeculationSpec spec = stage.getSpeculation();
     double cap =
         Math.max(
             spec.getCap(),
             Math.max(
-                spec.getCapOfAllTasks() * stage.spec().getTasks(),
-                spec.getCapOfRunningTasks() * (stage.runningAttempts() - twins)));
+                spec.getCapOfAllTasks() * stage.getTasks(),
+                spec.getCapOfRunningTasks() * runningTasks));
     return Math.max(0, (int) cap - twins);
   }
 
@@ -54,8 +62,7 @@ public record Twins(Decision decision) {
           && !twin.isCleanup()
           && !twin.holdsGrant()
           && twin.task().runningAttempts() > 1) {
-        new AttemptRules(decision)
-            .interrupt(twin, false, "it is as slow as the attempt that it was to overtake");
+        new AttemptRules(decision).interrupt(twin, false, HOPELESS);
       }
     }
     Map<Attempt, Estimate> wanted = new LinkedHashMap<>();

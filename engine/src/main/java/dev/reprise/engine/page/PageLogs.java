@@ -1,0 +1,57 @@
+package dev.reprise.engine.page;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.reprise.engine.TaskRunner;
+import dev.reprise.engine.WorkerLogs;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.ServiceLoader;
+
+/** Where the page finds logs. */
+public final class PageLogs {
+  private static final int MOST_BYTES = 64 << 10;
+
+  private PageLogs() {}
+
+  /** A session's, of which each attempt has its own. */
+  public static Page.Logs onNodes(WorkerLogs logs) {
+    return attempt -> {
+      StringBuilder text = new StringBuilder();
+      for (TaskRunner runner : ServiceLoader.load(TaskRunner.class)) {
+        if (runner.name().equals(attempt.getRunner())) {
+          for (String kind : List.of("syslog", "stdout", "stderr")) {
+            String file = kind + "_" + runner.logName(attempt.getAttempt());
+            String end = logs.read(attempt.getWorker(), attempt.getNode(), file, MOST_BYTES);
+            if (end != null && !end.isEmpty()) {
+              text.append("== ").append(kind).append('\n').append(end.stripTrailing()).append('\n');
+            }
+          }
+        }
+      }
+      return text.toString();
+    };
+  }
+
+  /** A local run's folder of logs, which has a file for each worker. */
+  public static Page.Logs inFolder(Path folder) {
+    return attempt -> {
+      // The name comes from a history, which may come from anyone.
+      if (!attempt.getWorker().matches("\\w[\\w.-]*")) {
+        return "";
+      }
+      Path file = folder.resolve(attempt.getWorker() + ".log");
+      if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+        return "";
+      }
+      try (SeekableByteChannel log = Files.newByteChannel(file)) {
+        log.position(Math.max(0, log.size() - MOST_BYTES));
+        return new String(Channels.newInputStream(log).readNBytes(MOST_BYTES), UTF_8);
+      }
+    };
+  }
+}
