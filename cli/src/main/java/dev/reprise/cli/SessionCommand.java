@@ -164,9 +164,7 @@ final class SessionCommand {
           facts.forEach((name, fact) -> session.putFields(name, Values.of(fact)));
           if (!json) {
             out.line(
-                facts.values().stream()
-                    .map(fact -> fact.replaceAll("\\p{Cc}", "?"))
-                    .collect(Collectors.joining("\t")));
+                facts.values().stream().map(Terminal::oneLine).collect(Collectors.joining("\t")));
           }
         }
         if (json) {

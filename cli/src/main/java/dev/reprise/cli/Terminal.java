@@ -2,22 +2,18 @@ package dev.reprise.cli;
 
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
+import dev.reprise.engine.PlainText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Text that may come from anyone, made unable to steer the terminal. */
 final class Terminal {
-  /** Control characters, and those that reverse the direction of what follows. */
-  private static final Pattern STEERING =
-      Pattern.compile("[\\p{Cc}\\u202a-\\u202e\\u2066-\\u2069&&[^\n\t]]");
-
   private Terminal() {}
 
   static String printable(String text) {
-    return STEERING.matcher(text.replace("\r\n", "\n")).replaceAll("?");
+    return PlainText.of(text);
   }
 
   static String oneLine(String text) {
@@ -35,7 +31,7 @@ final class Terminal {
 
   /** For JSON that is printed already. */
   static String escaped(String json) {
-    return STEERING
+    return PlainText.STEERING
         .matcher(json)
         .replaceAll(
             found -> Matcher.quoteReplacement("\\u%04x".formatted((int) found.group().charAt(0))));
