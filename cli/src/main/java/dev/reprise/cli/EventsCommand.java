@@ -56,6 +56,7 @@ final class EventsCommand implements Callable<Integer> {
       description = "Waits for a journal's new events, up to --until or the end of the --job.")
   private boolean follows;
 
+  private boolean hasPrinted;
   private long position;
   private long firstTime = -1;
 
@@ -82,6 +83,9 @@ final class EventsCommand implements Callable<Integer> {
         }
       }
     }
+    if (!hasPrinted && firstTime >= 0) {
+      System.err.println("No event passes the filters.");
+    }
     return 0;
   }
 
@@ -102,6 +106,7 @@ final class EventsCommand implements Callable<Integer> {
         }
         if (isWanted(event)) {
           out.line(Terminal.json(event));
+          hasPrinted = true;
         }
         jobHasEnded |= event.hasJobArchived() && event.getJobArchived().getJob().equals(job);
       }

@@ -40,7 +40,9 @@ final class ExplainCommand implements Callable<Integer> {
       names = "--at",
       paramLabel = "POINT",
       converter = Converters.ToPoint.class,
-      description = Converters.POINTS + " Default: the end.")
+      description =
+          Converters.POINTS
+              + " Here a length of time counts from the job's submission. Default: the end.")
   private Point point = Point.END;
 
   @Option(names = "--json", description = "Prints JSON.")
@@ -51,13 +53,12 @@ final class ExplainCommand implements Callable<Integer> {
     HistorySource source = history.open();
     Recording recording = Recording.of(source);
     Subject subject = subjectOptions.subject().orElse(null);
-    JobView job =
+    JobView whole =
         JobChoice.among(
-            point.equals(Point.END)
-                ? recording.jobs()
-                : recording.jobsAt(recording.positionOf(point, 0)),
-            id.isEmpty() && subject != null ? subject.job() : id,
-            source);
+            recording.jobs(), id.isEmpty() && subject != null ? subject.job() : id, source);
+    JobView job =
+        point.equals(Point.END) ? JobChoice.warnedIfUnfinished(whole) : atPoint(whole, recording);
+
     try (StandardOutput out = new StandardOutput()) {
       if (subject == null) {
         print(Explainer.explain(job), job, out);
@@ -72,6 +73,21 @@ final class ExplainCommand implements Callable<Integer> {
     return 0;
   }
 
+  /** A length of time counts from the job's submission, as the times that are printed do. */
+  private JobView atPoint(JobView whole, Recording recording) throws IOException {
+    Point within =
+        point.kind() == Point.Kind.ELAPSED
+            ? new Point(Point.Kind.TIME, whole.submitTime() + point.amount())
+            : point;
+    return recording.jobsAt(recording.positionOf(within, 0)).stream()
+        .filter(job -> job.id().equals(whole.id()))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IOException(
+                    whole.id() + " is not yet, or no longer, in the history at that point"));
+  }
+
   private void print(Explanation explanation, JobView job, StandardOutput out) throws IOException {
     if (json) {
       out.json(explanation);
@@ -80,11 +96,11 @@ final class ExplainCommand implements Callable<Integer> {
     Report report = new Report(out);
     JobSummary summary = explanation.getJob();
     report.line(
-        "%s %s after %s: %s",
+        "%s %s after %s%s",
         summary.getId(),
         summary.getState(),
         Words.duration(explanation.getMillis()),
-        summary.getName());
+        summary.getName().isEmpty() ? "" : ": " + summary.getName());
     int rank = 0;
     for (Finding finding : explanation.getFindingsList()) {
       print(++rank, finding, report);

@@ -1,5 +1,6 @@
 package dev.reprise.cli;
 
+import dev.reprise.proto.JobState;
 import dev.reprise.recovery.debug.JobView;
 import dev.reprise.recovery.debug.Recording;
 import dev.reprise.recovery.source.HistorySource;
@@ -10,12 +11,15 @@ import java.util.List;
 final class JobChoice {
   static final String HELP = "Of several in the history. Default: the last.";
 
+  static final String UNFINISHED =
+      "it is still running, lost its last master, or the file is cut short.";
+
   private JobChoice() {}
 
   /** The empty id stands for the last job. */
   static JobView among(List<JobView> jobs, String id, HistorySource history) throws IOException {
     if (jobs.isEmpty()) {
-      throw new IOException(history.name() + " has no job up to that point");
+      throw new IOException(history.name() + " has no job");
     }
     JobView last = jobs.get(jobs.size() - 1);
     if (id.isEmpty() && jobs.size() > 1) {
@@ -32,6 +36,14 @@ final class JobChoice {
   }
 
   static JobView in(HistorySource history, String id) throws IOException {
-    return among(Recording.of(history).jobs(), id, history);
+    return warnedIfUnfinished(among(Recording.of(history).jobs(), id, history));
+  }
+
+  static JobView warnedIfUnfinished(JobView job) {
+    JobState state = job.summary().getState();
+    if (state == JobState.PENDING || state == JobState.RUNNING) {
+      System.err.println("The history ends before " + job.id() + " does: " + UNFINISHED);
+    }
+    return job;
   }
 }

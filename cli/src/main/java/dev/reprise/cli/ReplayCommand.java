@@ -40,7 +40,7 @@ final class ReplayCommand implements Callable<Integer> {
       names = "--step",
       description =
           "Then goes to each point that standard input names, or takes a step such as -1 or +10s."
-              + " An empty line does the same again.")
+              + " An empty line does the same again, and q or Ctrl-D ends.")
   private boolean steps;
 
   @Option(names = "--json", description = "Prints JSON.")
@@ -68,10 +68,7 @@ final class ReplayCommand implements Callable<Integer> {
       System.err.println(
           "The history ends at event "
               + replay.state().position()
-              + (toEnd
-                  ? ", before a job does: it is still running, lost its last master, or the file is"
-                      + " cut short."
-                  : "."));
+              + (toEnd ? ", before a job does: " + JobChoice.UNFINISHED : "."));
     } else if (replay.state().position() > position) {
       System.err.println(
           "The session has dropped the events up to " + replay.state().position() + ".");
@@ -84,7 +81,9 @@ final class ReplayCommand implements Callable<Integer> {
     long position = recording.positionOf(point, 0);
     print(recording.summaryAt(position), out);
     Point move = new Point(Point.Kind.STEP_IN_EVENTS, 1);
-    for (String line = in.readLine(); line != null && out.isRead(); line = in.readLine()) {
+    for (String line = in.readLine();
+        line != null && !line.strip().equalsIgnoreCase("q") && out.isRead();
+        line = in.readLine()) {
       try {
         move = line.isBlank() ? move : Point.parse(line);
       } catch (IllegalArgumentException e) {

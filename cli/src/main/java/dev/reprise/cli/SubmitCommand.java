@@ -135,7 +135,7 @@ final class SubmitCommand implements Callable<Integer> {
     RestClient session = new RestClient(target.access(), SESSION_PATIENCE);
     RestClient.Submission accepted = session.submit(JobFiles.withIdAndBlobs(text, job), blobs);
     if (!accepted.isNew()) {
-      System.err.println("The session has a job " + job.getId() + " already, and that is the job");
+      tellKnown("The session", job, accepted.job().getState());
     }
     if (detach) {
       return JobSummary.newBuilder()
@@ -154,8 +154,7 @@ final class SubmitCommand implements Callable<Integer> {
       Backend engine = run.open(isLocal ? this::openLocally : this::openOnYarn);
       for (JobSummary known : engine.jobs().getJobsList()) {
         if (known.getId().equals(job.getId())) {
-          System.err.println(
-              stateDir + " has a job " + job.getId() + " already, and that is the job");
+          tellKnown(String.valueOf(stateDir), job, known.getState());
         } else if (known.getState() == JobState.PENDING || known.getState() == JobState.RUNNING) {
           System.err.println("The unfinished job " + known.getId() + " goes on meanwhile");
         }
@@ -170,6 +169,18 @@ final class SubmitCommand implements Callable<Integer> {
       }
       return watch.summary();
     }
+  }
+
+  private static void tellKnown(String place, JobSpec job, JobState state) {
+    boolean goesOn = state == JobState.PENDING || state == JobState.RUNNING;
+    System.err.println(
+        place
+            + " has a job "
+            + job.getId()
+            + " already, and that is the job, whatever the file now says. "
+            + (goesOn
+                ? "It goes on."
+                : "It has ended, so nothing is run; to run it anew, give it another id."));
   }
 
   private Backend openOnYarn(StateFolder state) throws IOException {

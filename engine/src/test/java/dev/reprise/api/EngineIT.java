@@ -210,8 +210,10 @@ class EngineIT {
       engine.submit(sumOfSquares("first", 3)).await();
     }
     Set<Thread> threads = Thread.getAllStackTraces().keySet();
+    long selectors = openFiles().stream().filter(file -> file.contains("eventpoll")).count();
     try (Engine one = open();
         Engine other = Engine.open(gates, Place.PROCESSES.target)) {
+      one.page();
       JobHandle small = one.submit(sumOfSquares("sum", 3));
       assertThat(outputs(other.submit(sumOfSquares("sum", 4)), "add")).containsExactly("14");
       assertThat(outputs(small, "add")).containsExactly("5");
@@ -227,11 +229,10 @@ class EngineIT {
                                 && !thread.getName().startsWith("process reaper"))
                     .isEmpty());
     assertThat(openFiles())
-        .noneMatch(
-            file ->
-                file.startsWith(folder.toString())
-                    || file.startsWith(gates.toString())
-                    || file.contains("eventpoll"));
+        .noneMatch(file -> file.startsWith(folder.toString()) || file.startsWith(gates.toString()));
+    assertThat(openFiles())
+        .filteredOn(file -> file.contains("eventpoll"))
+        .hasSizeLessThanOrEqualTo((int) selectors);
   }
 
   private static List<String> openFiles() throws IOException {

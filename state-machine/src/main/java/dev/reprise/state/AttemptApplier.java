@@ -158,7 +158,10 @@ record AttemptApplier(State state) {
     Attempt attempt = running(id);
     attempt.task().end(attempt);
     attempt.since = state.activeTime();
-    changeWorker(attempt, worker -> worker.since = attempt.since);
+    Worker worker = state.workers.get(attempt.worker());
+    if (worker != null) {
+      worker.since = attempt.since;
+    }
     return attempt;
   }
 
@@ -171,7 +174,7 @@ record AttemptApplier(State state) {
     Worker worker = state.workers.get(attempt.worker());
     if (worker != null) {
       change.accept(worker);
-      state.workers.put(worker);
+      state.workers.attemptsChanged(worker);
     }
   }
 }

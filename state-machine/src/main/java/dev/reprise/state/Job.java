@@ -24,6 +24,7 @@ public final class Job {
   final List<CounterName> counterNames = new ArrayList<>();
   final Deque<AttemptId> cleanups = new ArrayDeque<>();
   final Map<String, Integer> failuresByNode = new TreeMap<>();
+  final Map<String, String> nodes = new HashMap<>();
   JobSpec spec;
   JobState state = JobState.PENDING;
   JobState verdict = JobState.PENDING;
@@ -191,6 +192,7 @@ public final class Job {
     counterIds.clear();
     counterNames.clear();
     failuresByNode.clear();
+    nodes.clear();
     stages.forEach(Stage::dropTasks);
     spec =
         spec.toBuilder()

@@ -134,10 +134,9 @@ record JobApplier(State state) {
   void apply(TaskSucceeded event) {
     Task task = known(state.task(event.getAttempt()), event.getAttempt());
     check(task.isOpen(), "the task has ended already");
-    // Interned, because millions of tasks name the same few nodes.
-    task.output =
-        new Task.Output(
-            event.getAttempt().getNumber(), event.getNode().intern(), event.getResult());
+    // Millions of tasks name the same few nodes.
+    String node = task.stage().job().nodes.computeIfAbsent(event.getNode(), name -> name);
+    task.output = new Task.Output(event.getAttempt().getNumber(), node, event.getResult());
     task.moveTo(TaskState.SUCCEEDED);
   }
 

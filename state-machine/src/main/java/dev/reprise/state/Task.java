@@ -4,8 +4,8 @@ import com.google.protobuf.ByteString;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.StageSnapshot.TaskState;
 import dev.reprise.proto.TaskId;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One unit of work, and its attempts that may still act. */
@@ -142,9 +142,10 @@ public final class Task {
   }
 
   void add(Attempt attempt) {
-    List<Attempt> more = new ArrayList<>(attempts);
-    more.add(attempt);
-    attempts = List.copyOf(more);
+    attempts =
+        attempts.isEmpty()
+            ? List.of(attempt)
+            : Stream.concat(attempts.stream(), Stream.of(attempt)).toList();
     stage.attempts.add(attempt);
     if (attempt.running && !attempt.isCleanup()) {
       stage.runningAttempts++;
@@ -170,9 +171,10 @@ public final class Task {
   }
 
   void remove(Attempt attempt) {
-    List<Attempt> fewer = new ArrayList<>(attempts);
-    fewer.remove(attempt);
-    attempts = List.copyOf(fewer);
+    attempts =
+        attempts.size() == 1
+            ? List.of()
+            : attempts.stream().filter(other -> !other.equals(attempt)).toList();
     stage.attempts.remove(attempt);
   }
 }

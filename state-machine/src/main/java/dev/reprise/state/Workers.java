@@ -90,9 +90,18 @@ public final class Workers {
     byId.put(worker.id(), worker);
     Pool pool = pools.computeIfAbsent(worker.pool, name -> new Pool());
     pool.members.add(worker);
-    include(pool.free, worker, worker.hasFreeSlot());
+    indexAttempts(pool, worker);
     include(pool.retired, worker, worker.retired);
     include(pool.starting, worker, worker.isStarting());
+  }
+
+  /** As {@link #put}, when only its attempts have changed. */
+  void attemptsChanged(Worker worker) {
+    indexAttempts(requireNonNull(pools.get(worker.pool)), worker);
+  }
+
+  private static void indexAttempts(Pool pool, Worker worker) {
+    include(pool.free, worker, worker.hasFreeSlot());
     include(pool.taken, worker, worker.retired || !worker.attempts.isEmpty());
   }
 

@@ -78,7 +78,7 @@ public final class CommandRunner implements TaskRunner {
             programName
                 + " exited with status "
                 + status
-                + LogTails.quote(errors, QUOTED_BYTES, "its standard error ends with"));
+                + lastWords(errors, logs.resolve("stdout_" + name)));
       }
       if (!Files.exists(result)) {
         return ByteString.EMPTY;
@@ -94,6 +94,14 @@ public final class CommandRunner implements TaskRunner {
     } finally {
       new LocalFolder(scratch).deleteAllOrWarn();
     }
+  }
+
+  /** Some programs complain on their standard output. */
+  private static String lastWords(Path errors, Path output) {
+    String words = LogTails.quote(errors, QUOTED_BYTES, "its standard error ends with");
+    return words.isEmpty()
+        ? LogTails.quote(output, QUOTED_BYTES, "its standard output ends with")
+        : words;
   }
 
   private static Path linkFiles(JobFolder job, Path folder) throws IOException {

@@ -3,6 +3,7 @@ package dev.reprise.engine.master;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.wire.Handshake;
+import dev.reprise.engine.wire.IoThreads;
 import dev.reprise.engine.wire.Line;
 import dev.reprise.engine.wire.Tls;
 import dev.reprise.proto.Command;
@@ -14,18 +15,13 @@ import dev.reprise.proto.Reply;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.recovery.TrimmedException;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.handler.ssl.SslContext;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ProtocolException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -46,10 +42,7 @@ final class MasterServer implements AutoCloseable {
       Desk desk,
       Desk nodes) {}
 
-  // Not reactor-netty's own, whose end starts a thread that stays.
-  private final EventLoopGroup threads =
-      new MultiThreadIoEventLoopGroup(
-          1, new DefaultThreadFactory("reprise-master-io", true), NioIoHandler.newFactory());
+  private final IoThreads threads = new IoThreads("reprise-master-io");
 
   private final Set<Line<ToMaster>> lines = ConcurrentHashMap.newKeySet();
   private final Endpoint endpoint;
@@ -62,7 +55,7 @@ final class MasterServer implements AutoCloseable {
         bind(
             secured(TcpServer.create(), endpoint.tls())
                 .host(endpoint.bindHost())
-                .runOn(isNative -> threads, false)
+                .runOn(threads, false)
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .handle(
                     (in, out) ->
@@ -234,6 +227,6 @@ final class MasterServer implements AutoCloseable {
   public void close() {
     server.disposeNow();
     lines.forEach(Line::hangUp);
-    threads.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
+    threads.close();
   }
 }

@@ -4,6 +4,7 @@ import dev.reprise.engine.Services;
 import dev.reprise.engine.WorkerLogs;
 import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.session.Session;
+import dev.reprise.engine.wire.IoThreads;
 import dev.reprise.engine.wire.Tls;
 import dev.reprise.proto.AddressRecord;
 import dev.reprise.proto.api.MasterInfo;
@@ -28,7 +29,6 @@ import reactor.netty.ChannelBindException;
 import reactor.netty.DisposableServer;
 import reactor.netty.NettyPipeline;
 import reactor.netty.http.server.HttpServer;
-import reactor.netty.resources.LoopResources;
 
 /** A master's HTTP port. It is a standby's until it is given a session. */
 public final class RestServer implements AutoCloseable {
@@ -82,8 +82,7 @@ public final class RestServer implements AutoCloseable {
   }
 
   private DisposableServer listen(Endpoint endpoint, int port) throws IOException {
-    LoopResources network = LoopResources.create("reprise-rest-io", 1, true);
-    services.onClose(() -> network.disposeLater(Duration.ZERO, CLOSING).block());
+    IoThreads network = services.add(new IoThreads("reprise-rest-io"));
     ChannelGroup connections = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
     services.onClose(() -> connections.close().await(CLOSING.toMillis()));
     HttpServer unbound =

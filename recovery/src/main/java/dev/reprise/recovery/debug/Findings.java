@@ -33,7 +33,8 @@ final class Findings {
       case FLAKY_TASK -> "Mend what the error names: a retry only hides it.";
       case LOST_WORK -> "Run the job where its workers are not taken away.";
       case SKEW -> "Spread the input more evenly over the tasks.";
-      case STRAGGLER -> "Let the stage speculate; `reprise what-if` shows what that would do.";
+      case STRAGGLER ->
+          "If the stage does not speculate, let it. `reprise what-if` tries other policies.";
       case STARVED, FEW_WORKERS -> "Give the job more workers, or smaller ones.";
       case MASTER_DOWN -> "The master's log says why it stopped.";
       case SLOW_COMMIT -> "Commit fewer files.";
