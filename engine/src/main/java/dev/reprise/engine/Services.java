@@ -102,6 +102,16 @@ public final class Services implements AutoCloseable {
     return result;
   }
 
+  /** Sleeps, for code whose callers expect only an {@link IOException}. */
+  public static void pause(long millis) throws InterruptedIOException {
+    try {
+      Thread.sleep(millis);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    }
+  }
+
   /** Waits for a result, and throws its failure as if the work had been done here. */
   public static <T> T await(Future<T> result) throws IOException {
     try {

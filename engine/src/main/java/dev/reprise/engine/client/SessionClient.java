@@ -16,7 +16,6 @@ import dev.reprise.recovery.Rendezvous;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -263,22 +262,13 @@ public final class SessionClient implements Closeable {
         told = true;
         LOG.info("Waiting for a master of {}", access.name());
       }
-      pause(isRemembered ? 0 : Math.min(MAX_PAUSE_MILLIS, 50 + waited.toMillis() / 20));
+      Services.pause(isRemembered ? 0 : Math.min(MAX_PAUSE_MILLIS, 50 + waited.toMillis() / 20));
     }
   }
 
   private void checkNotClosed() throws IOException {
     if (closed) {
       throw new IOException("the client of " + access.name() + " has been closed");
-    }
-  }
-
-  private static void pause(long millis) throws InterruptedIOException {
-    try {
-      Thread.sleep(millis);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
     }
   }
 

@@ -2,7 +2,6 @@ package dev.reprise.engine.master;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.reprise.decide.Backlog;
 import dev.reprise.decide.Policy;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.ResourceProvider;
@@ -36,7 +35,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
-import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -175,7 +173,7 @@ public final class Master implements AutoCloseable {
             writer,
             speculator);
     MasterLoop loop = new MasterLoop(recovered, site.whereabouts(), setting, wiring);
-    wiring.loop = loop;
+    wiring.answerTo(loop);
 
     Optional<MasterServer> server = Services.await(standby.binding);
     JobEvents jobEvents = new JobEvents(loop, feed, site.histories(), feed.readers());
@@ -299,46 +297,5 @@ public final class Master implements AutoCloseable {
   @Override
   public void close() {
     services.close();
-  }
-
-  private static final class Wiring implements MasterLoop.Effects {
-    private final ResourceProvider resources;
-    private final EventFeed feed;
-    private final Archiver archiver;
-    private final Executor archiverThread;
-    private volatile @Nullable MasterLoop loop;
-
-    Wiring(ResourceProvider resources, EventFeed feed, Archiver archiver, Executor archiverThread) {
-      this.resources = resources;
-      this.feed = feed;
-      this.archiver = archiver;
-      this.archiverThread = archiverThread;
-    }
-
-    @Override
-    public void provide(List<String> released, List<Backlog.Demand> demand) {
-      resources.update(released, demand);
-    }
-
-    @Override
-    public void attached(String worker) {
-      resources.attached(worker);
-    }
-
-    @Override
-    public int room() {
-      return resources.room();
-    }
-
-    @Override
-    public void archive(MasterLoop.FinishedJob job) {
-      archiverThread.execute(() -> requireNonNull(loop).post(archiver.archive(job)));
-    }
-
-    @Override
-    public void publish(List<Event> events) {
-      events.forEach(archiver.prologues()::note);
-      feed.publish(events);
-    }
   }
 }

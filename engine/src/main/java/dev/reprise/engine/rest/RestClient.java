@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.Parser;
 import com.google.protobuf.util.JsonFormat;
 import dev.reprise.engine.RefusedException;
+import dev.reprise.engine.Services;
 import dev.reprise.engine.blob.Blobs;
 import dev.reprise.engine.client.SessionAccess;
 import dev.reprise.engine.command.JobFiles;
@@ -24,7 +25,6 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URLEncoder;
@@ -293,12 +293,7 @@ public final class RestClient {
                 + " s: "
                 + cause);
       }
-      try {
-        Thread.sleep(Math.min(MAX_PAUSE_MILLIS, 50 + waited.toMillis() / 20));
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new InterruptedIOException();
-      }
+      Services.pause(Math.min(MAX_PAUSE_MILLIS, 50 + waited.toMillis() / 20));
     }
   }
 }

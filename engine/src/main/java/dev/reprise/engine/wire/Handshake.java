@@ -1,7 +1,5 @@
 package dev.reprise.engine.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
 import dev.reprise.proto.Challenge;
@@ -10,12 +8,9 @@ import dev.reprise.proto.FromMaster;
 import dev.reprise.proto.ToMaster;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import javax.crypto.Cipher;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,19 +21,19 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Handshake<I> {
   private static final int NONCE_BYTES = 16;
-  private static final String ALGORITHM = "HmacSHA256";
+
   private static final String MASTER = "master";
   private static final String DIALLER = "dialler";
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  private final SecretKeySpec secret;
+  private final byte[] secret;
   final ByteString nonce;
   volatile boolean done;
   private @Nullable Seal outgoing;
   private @Nullable Seal incoming;
 
   private Handshake(byte[] secret) {
-    this.secret = new SecretKeySpec(secret, ALGORITHM);
+    this.secret = secret.clone();
     byte[] bytes = new byte[NONCE_BYTES];
     RANDOM.nextBytes(bytes);
     nonce = ByteString.copyFrom(bytes);
@@ -79,23 +74,21 @@ public abstract class Handshake<I> {
   }
 
   ByteString proof(String role, ChallengeOrBuilder challenge, ByteString diallerNonce) {
-    try {
-      Mac mac = Mac.getInstance(ALGORITHM);
-      mac.init(secret);
-      mac.update(
-          ((challenge.getSealed() ? "sealed " : "")
-                  + role
-                  + " "
-                  + challenge.getEpoch()
-                  + " "
-                  + diallerNonce.size()
-                  + " ")
-              .getBytes(UTF_8));
-      return ByteString.copyFrom(
-          mac.doFinal(diallerNonce.concat(challenge.getNonce()).toByteArray()));
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("every JVM has " + ALGORITHM, e);
-    }
+    String context =
+        (challenge.getSealed() ? "sealed " : "")
+            + role
+            + " "
+            + challenge.getEpoch()
+            + " "
+            + diallerNonce.size()
+            + " ";
+    return ByteString.copyFrom(
+        Secrets.sign(
+            secret,
+            ByteString.copyFromUtf8(context)
+                .concat(diallerNonce)
+                .concat(challenge.getNonce())
+                .toByteArray()));
   }
 
   static void verify(ByteString expected, ByteString given) throws ProtocolException {

@@ -13,10 +13,14 @@ public final class Secrets {
   private Secrets() {}
 
   public static byte[] derive(byte[] secret, String purpose) {
+    return sign(secret, purpose.getBytes(UTF_8));
+  }
+
+  static byte[] sign(byte[] secret, byte[] message) {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(new SecretKeySpec(secret, ALGORITHM));
-      return mac.doFinal(purpose.getBytes(UTF_8));
+      return mac.doFinal(message);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("every JVM has " + ALGORITHM, e);
     }

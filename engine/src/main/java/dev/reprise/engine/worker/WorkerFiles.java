@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.protobuf.ByteString;
 import dev.reprise.engine.JobFolder;
 import dev.reprise.engine.RefusedException;
+import dev.reprise.engine.Services;
 import dev.reprise.engine.TaskRunner;
 import dev.reprise.engine.blob.NodeFiles;
 import dev.reprise.engine.client.MasterCall;
@@ -12,7 +13,6 @@ import dev.reprise.proto.JobFile;
 import dev.reprise.proto.LiveJobs;
 import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -116,10 +115,7 @@ public final class WorkerFiles {
         throw e;
       } catch (IOException e) {
         LOG.debug("No master has sent the blob {} yet", hash, e);
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(REDIAL_MILLIS));
-        if (Thread.currentThread().isInterrupted()) {
-          throw new InterruptedIOException();
-        }
+        Services.pause(REDIAL_MILLIS);
       }
     }
   }

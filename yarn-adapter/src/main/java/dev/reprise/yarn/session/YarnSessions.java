@@ -10,7 +10,6 @@ import dev.reprise.yarn.Reachability;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -132,7 +131,7 @@ public final class YarnSessions implements Closeable {
   private void awaitMaster(ApplicationId id, SessionFolder folder)
       throws IOException, YarnException {
     long notable = System.nanoTime() + NOTABLE_WAIT.toNanos();
-    for (boolean told = false; ; pause()) {
+    for (boolean told = false; ; Services.pause(POLL_MILLIS)) {
       ApplicationReport report = yarn.getApplicationReport(id);
       checkStarting(report);
       if (hasHadMaster(folder)) {
@@ -221,7 +220,7 @@ public final class YarnSessions implements Closeable {
                     return id;
                   });
         }
-        pause();
+        Services.pause(POLL_MILLIS);
       }
       folder.staging().delete();
     } catch (YarnException e) {
@@ -244,15 +243,6 @@ public final class YarnSessions implements Closeable {
           && report.getFinalApplicationStatus() != FinalApplicationStatus.FAILED) {
         SessionFolder.of(report.getApplicationId(), conf).staging().delete();
       }
-    }
-  }
-
-  private static void pause() throws InterruptedIOException {
-    try {
-      Thread.sleep(POLL_MILLIS);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException();
     }
   }
 
