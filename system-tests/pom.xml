@@ -144,7 +144,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>--add-opens=java.base/java.lang=ALL-UNNAMED -Djava.net.preferIPv4Stack=true</argLine>
+          <!-- The optimising compiler would only take the cores from the processes under test. -->
+          <argLine>-XX:TieredStopAtLevel=1 --add-opens=java.base/java.lang=ALL-UNNAMED -Djava.net.preferIPv4Stack=true</argLine>
           <useManifestOnlyJar>false</useManifestOnlyJar>
           <systemPropertyVariables>
             <reprise.home>${reprise.home}</reprise.home>

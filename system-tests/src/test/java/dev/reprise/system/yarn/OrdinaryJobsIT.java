@@ -107,8 +107,10 @@ class OrdinaryJobsIT extends OnCluster {
     assertThat(hdfs.output(home + "/out")).containsExactly("loud\tONE", "loud\tTWO");
   }
 
+  /** Embedded engines on this cluster upload their own class paths there too. */
   private static List<String> uploads() throws IOException {
     return hdfs.list(Cluster.USER_AREA + "/.reprise/lib").stream()
+        .filter(jar -> jar.getPath().getName().matches("\\w+-(reprise|rocksdbjni)\\.jar"))
         .map(jar -> jar.getPath().getName() + " written at " + jar.getModificationTime())
         .toList();
   }
