@@ -8,6 +8,7 @@ import dev.reprise.engine.blob.BlobStore;
 import dev.reprise.engine.master.Desk;
 import dev.reprise.engine.master.Master;
 import dev.reprise.engine.wire.Line;
+import dev.reprise.proto.Event;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.ToMaster;
 import dev.reprise.recovery.Folder;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -85,6 +87,17 @@ public final class Session implements AutoCloseable {
     var unused =
         keeper.scheduleWithFixedDelay(
             housekeeper::round, 0, ROUND.toMillis(), TimeUnit.MILLISECONDS);
+    if (!setting.kinds().isEmpty()) {
+      // A kind's clean-up is costly, and best done before the client's next job. Rounds go on
+      // without this.
+      Disposable prompts =
+          master
+              .eventsAfter(found.position())
+              .filter(Event::hasJobArchived)
+              .onErrorComplete()
+              .subscribe(archived -> keeper.execute(housekeeper::round));
+      services.onClose(prompts::dispose);
+    }
   }
 
   /** Recovers or initialises the session. Closing it closes the provider. */

@@ -14,7 +14,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.yarn.api.ApplicationConstants;
 import org.jspecify.annotations.Nullable;
 
 /** Runs every stage of a MapReduce job, each attempt as if in a JVM of its own. */
@@ -23,6 +22,9 @@ public final class MapReduceRunner implements TaskRunner {
   private interface Jobs {
     JobEnvironment environmentFor(TaskContext context) throws IOException;
   }
+
+  /** By name, since every worker has this runner, and not every one has Hadoop. */
+  private static final String LOCAL_DIRS = "LOCAL_DIRS";
 
   private @Nullable Jobs jobs;
   private @Nullable Isolation isolation;
@@ -40,8 +42,7 @@ public final class MapReduceRunner implements TaskRunner {
       Tenancy tenancy = new Tenancy(new File(session));
       jobs = tenancy::environmentFor;
       isolation = tenancy.isolation();
-    } else if (System.getenv(ApplicationConstants.Environment.LOCAL_DIRS.name()) != null
-        && new File(MRJobConfig.JOB_CONF_FILE).exists()) {
+    } else if (System.getenv(LOCAL_DIRS) != null && new File(MRJobConfig.JOB_CONF_FILE).exists()) {
       JobEnvironment job = JobEnvironment.ofThisWorker();
       jobs = context -> job;
       isolation = new Isolation();
@@ -83,7 +84,7 @@ public final class MapReduceRunner implements TaskRunner {
   /** Hadoop names map output, spills and merges for their attempts. */
   @Override
   public void removeNodeData(String job) throws IOException {
-    String localDirs = System.getenv(ApplicationConstants.Environment.LOCAL_DIRS.name());
+    String localDirs = System.getenv(LOCAL_DIRS);
     for (String localDir : localDirs == null ? new String[0] : localDirs.split(",", -1)) {
       MapOutputs.remove(Path.of(localDir), job);
     }
