@@ -1,9 +1,11 @@
 package dev.reprise.bench;
 
+import dev.reprise.bench.all.AllCommand;
 import dev.reprise.bench.engine.EngineCommand;
 import dev.reprise.bench.failover.FailoverCommand;
 import dev.reprise.bench.history.HistoryCommand;
 import dev.reprise.bench.jobs.JobsCommand;
+import dev.reprise.bench.local.LocalCommand;
 import dev.reprise.bench.recovery.RecoveryCommand;
 import dev.reprise.bench.session.SessionCommand;
 import dev.reprise.bench.speculation.SpeculationCommand;
@@ -18,6 +20,8 @@ public final class Bench {
   public static void main(String[] args) {
     System.exit(
         new CommandLine(new JobsCommand())
+            .addSubcommand(new AllCommand())
+            .addSubcommand(new LocalCommand())
             .addSubcommand(new EngineCommand())
             .addSubcommand(new FailoverCommand())
             .addSubcommand(new RecoveryCommand())

@@ -34,7 +34,8 @@ public final class Children {
   }
 
   /** Runs a command and returns its standard output. */
-  String outputOf(String name, ProcessBuilder command) throws IOException, InterruptedException {
+  public String outputOf(String name, ProcessBuilder command)
+      throws IOException, InterruptedException {
     Path output = logs.resolve(name + ".out");
     launch(name, command.redirectOutput(output.toFile()).redirectError(log(name).toFile())).await();
     return Files.readString(output).strip();
@@ -43,6 +44,10 @@ public final class Children {
   /** Kills what still runs and refuses to start more: on Ctrl-C the main thread goes on. */
   public synchronized void stop() {
     stopped = true;
+    killAll();
+  }
+
+  synchronized void killAll() {
     started.stream().filter(Child::isRunning).forEach(Child::kill);
   }
 

@@ -23,6 +23,7 @@ public final class Cluster implements AutoCloseable {
   private final Daemons daemons;
   private final ResourceManager resourceManager;
   private @Nullable String repriseClassPath;
+  private @Nullable Child fileShell;
 
   public Cluster(Project project, ClusterSettings settings) throws IOException {
     this.project = project;
@@ -51,11 +52,37 @@ public final class Cluster implements AutoCloseable {
     return Path.of(children.outputOf("jobs-dir", script.command("jobs-dir")), name);
   }
 
-  /** Runs {@code hadoop fs}. */
+  public String describe() throws IOException {
+    return "Hadoop %s on one host: %s NodeManager(s), %s MB for containers"
+        .formatted(
+            resourceManager.hadoopVersion(), settings.nodes(), resourceManager.memoryMegabytes());
+  }
+
+  /** Runs {@code hadoop fs}, in a JVM that stays: starting one takes longer than most commands. */
   public void fs(String... arguments) throws IOException, InterruptedException {
-    ProcessBuilder command = script.command("hadoop", "fs");
-    command.command().addAll(List.of(arguments));
-    children.start("hadoop-fs", command).await();
+    if (fileShell == null || !fileShell.isRunning()) {
+      // By name, since this process lacks the Hadoop classes that loading it would need.
+      Job shell =
+          new Job(
+              List.of(Cluster.class.getPackageName() + ".FileShell"), List.of(project.benchJar()));
+      fileShell = converse("hadoop-fs", Engine.STOCK, shell);
+    }
+    String request = String.join(" ", arguments);
+    if (Double.parseDouble(fileShell.ask(request)) != 0) {
+      throw fileShell.failure("failed at " + request);
+    }
+  }
+
+  /** Ends the clients and applications that a failed benchmark has left. */
+  public void endJobs() throws IOException, InterruptedException {
+    children.killAll();
+    fileShell = null;
+    String application = resourceManager.unfinishedApplication();
+    for (; !application.isEmpty(); application = resourceManager.unfinishedApplication()) {
+      children
+          .start("yarn-kill", script.command("yarn", "application", "-kill", application))
+          .await();
+    }
   }
 
   /** Starts the job's client, and its clock, as soon as the job has the cluster to itself. */

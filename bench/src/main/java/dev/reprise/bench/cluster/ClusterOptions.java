@@ -40,6 +40,13 @@ public final class ClusterOptions {
       description = "For state and logs, which each call replaces (default: bench/target/work).")
   Path folder = Project.current().defaultWorkFolder();
 
+  /** The same options, with another default for {@code --timeout}. */
+  public static ClusterOptions withTimeout(int minutes) {
+    ClusterOptions options = new ClusterOptions();
+    options.timeoutMinutes = minutes;
+    return options;
+  }
+
   /** Refuses a wrong call. */
   public ClusterSettings settings() {
     Path absoluteFolder = folder.toAbsolutePath().normalize();

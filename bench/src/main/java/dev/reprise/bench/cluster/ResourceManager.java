@@ -32,6 +32,11 @@ public final class ResourceManager {
     return query("apps?states=RUNNING", "//app/id");
   }
 
+  /** The id of any application that has not ended, or the empty string. */
+  String unfinishedApplication() throws IOException {
+    return query("apps?states=NEW_SAVING,SUBMITTED,ACCEPTED,RUNNING", "//app/id");
+  }
+
   public String firstMasterContainer(String application) throws IOException {
     return query("apps/" + application + "/appattempts", "//appAttempt[id = 1]/containerId");
   }

@@ -10,6 +10,7 @@ import dev.reprise.bench.support.Project;
 import dev.reprise.bench.workload.Workload;
 import dev.reprise.bench.workload.Workloads;
 import java.io.IOException;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -34,8 +35,8 @@ public final class JobsCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "WORKLOAD",
-      description = "Any of ${COMPLETION-CANDIDATES} (default: all).")
-  List<Workload> workloads = List.of(Workload.values());
+      description = "Any of ${COMPLETION-CANDIDATES} (default: tiny to straggler).")
+  List<Workload> workloads = List.copyOf(EnumSet.range(Workload.TINY, Workload.STRAGGLER));
 
   @Option(
       names = "--engines",
@@ -53,7 +54,7 @@ public final class JobsCommand implements Callable<Integer> {
   @Option(
       names = "--scale",
       paramLabel = "FACTOR",
-      description = "Multiplies many's maps, wordcount's files and the tera rows (default: 1).")
+      description = "Multiplies the size of all but tiny, crash and straggler (default: 1).")
   double scale = 1;
 
   @Mixin ClusterOptions clusterOptions = new ClusterOptions();
@@ -80,9 +81,15 @@ public final class JobsCommand implements Callable<Integer> {
     try (Cluster cluster = new Cluster(project, settings)) {
       cluster.start();
       String conditions = conditions(cluster);
+      Results results = new Results(distinct(engines));
       Comparison comparison =
-          new Comparison(cluster, new Workloads(project, cluster, scale), distinct(engines));
-      Results results = comparison.run(distinct(workloads), runs);
+          new Comparison(cluster, new Workloads(project, cluster, scale), results);
+      for (Engine engine : distinct(engines)) {
+        comparison.warmUp(engine);
+      }
+      for (Workload workload : distinct(workloads)) {
+        comparison.run(workload, distinct(engines), runs);
+      }
       System.out.print(conditions + "\n" + results.render());
     }
   }
@@ -90,17 +97,12 @@ public final class JobsCommand implements Callable<Integer> {
   private String conditions(Cluster cluster) throws IOException {
     return """
         %s
-        Hadoop %s on one host: %s NodeManager(s), %s MB for containers
+        %s
         Client wall clock in seconds: median (min to max) of %s run(s)%s
         With few cores, JVM start-up weighs more than on a large cluster.
         """
         .formatted(
-            Machine.describe(),
-            cluster.resourceManager().hadoopVersion(),
-            cluster.settings().nodes(),
-            cluster.resourceManager().memoryMegabytes(),
-            runs,
-            scale == 1 ? "" : ", at scale " + scale);
+            Machine.describe(), cluster.describe(), runs, scale == 1 ? "" : ", at scale " + scale);
   }
 
   private void require(boolean condition, String message) {

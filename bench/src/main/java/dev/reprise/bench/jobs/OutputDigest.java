@@ -25,6 +25,14 @@ public record OutputDigest(List<String> parts) {
     return new OutputDigest(List.copyOf(parts));
   }
 
+  /** The answer of {@code pi}, which prints it and deletes its files. */
+  static OutputDigest ofEstimate(Path log) throws IOException {
+    return new OutputDigest(
+        Files.readAllLines(log).stream()
+            .filter(line -> line.startsWith("Estimated value"))
+            .toList());
+  }
+
   private static String sha256(Path file) throws IOException {
     MessageDigest digest;
     try {

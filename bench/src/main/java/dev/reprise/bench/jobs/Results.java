@@ -3,16 +3,23 @@ package dev.reprise.bench.jobs;
 import dev.reprise.bench.cluster.Engine;
 import dev.reprise.bench.report.Samples;
 import dev.reprise.bench.report.Table;
+import dev.reprise.bench.workload.Workload;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** What has been measured: a row for each quantity, a column for each engine. */
 public final class Results {
   /** A quantity. Only whole times have ratios: a difference or a count may well be zero. */
   public record Row(String title, int decimals, boolean hasRatios) {
+    /** The time of the workload's whole job. */
+    public static Row of(Workload workload) {
+      return time(workload.toString());
+    }
+
     static Row time(String title) {
       return new Row(title, 1, true);
     }
@@ -44,6 +51,16 @@ public final class Results {
     rows.computeIfAbsent(row, absent -> new EnumMap<>(Engine.class))
         .computeIfAbsent(engine, absent -> new ArrayList<>())
         .add(value);
+  }
+
+  /** Empty unless that engine has run. */
+  public Optional<Samples> samples(Row row, Engine engine) {
+    return Optional.ofNullable(rows.getOrDefault(row, Map.of()).get(engine)).map(Samples::new);
+  }
+
+  /** Takes over the other's rows. */
+  public void addAll(Results other) {
+    rows.putAll(other.rows);
   }
 
   public String render() {

@@ -3,9 +3,8 @@ package dev.reprise.bench.session;
 import dev.reprise.bench.cluster.Cluster;
 import dev.reprise.bench.cluster.ClusterOptions;
 import dev.reprise.bench.cluster.Engine;
-import dev.reprise.bench.jobs.Results;
 import dev.reprise.bench.report.Machine;
-import dev.reprise.bench.session.SessionComparison.Counts;
+import dev.reprise.bench.session.SessionBenchmark.Counts;
 import dev.reprise.bench.support.Project;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -40,19 +39,19 @@ public final class SessionCommand implements Callable<Integer> {
       names = "--warm-ups",
       paramLabel = "N",
       description = "Untimed jobs on each session (default: ${DEFAULT-VALUE}).")
-  int warmUps = 30;
+  int warmUps = Counts.DEFAULT.warmUps();
 
   @Option(
       names = "--runs",
       paramLabel = "N",
       description = "Timed jobs from a running client on each session (default: ${DEFAULT-VALUE}).")
-  int runs = 15;
+  int runs = Counts.DEFAULT.sessionRuns();
 
   @Option(
       names = "--slow-runs",
       paramLabel = "N",
       description = "Timed jobs on stock, and through hadoop jar (default: ${DEFAULT-VALUE}).")
-  int slowRuns = 3;
+  int slowRuns = Counts.DEFAULT.slowRuns();
 
   @Option(
       names = "--tez",
@@ -74,47 +73,16 @@ public final class SessionCommand implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(), "--warm-ups, --runs and --slow-runs must be at least 1");
     }
-    Project project = Project.current();
-    List<Engine> chosen = engines.stream().distinct().toList();
-    List<String> tezSettings = TezSettings.tuned(tezChanges);
-    Results results = new Results(chosen);
-    try (Cluster cluster = new Cluster(project, clusterOptions.settings())) {
+    SessionBenchmark benchmark =
+        new SessionBenchmark(
+            engines.stream().distinct().toList(), new Counts(warmUps, runs, slowRuns), tezChanges);
+    try (Cluster cluster = new Cluster(Project.current(), clusterOptions.settings())) {
       cluster.start();
-      SessionComparison comparison =
-          new SessionComparison(project, cluster, new Counts(warmUps, runs, slowRuns), results);
-      for (Engine engine : chosen) {
-        switch (engine) {
-          case REPRISE -> comparison.measureReprise();
-          case STOCK -> comparison.measureStock();
-          case TEZ -> comparison.measureTez(tezSettings);
-        }
-      }
-      System.out.print(conditions(cluster, comparison.checkOutputs()) + "\n" + results.render());
-    }
-    if (chosen.contains(Engine.TEZ)) {
-      System.out.println("\nTez's settings, beside those of the cluster's tez-site.xml:");
-      tezSettings.forEach(
-          setting ->
-              System.out.println(
-                  "  " + setting + (TezSettings.warm().contains(setting) ? "" : " (tuned only)")));
+      String report = benchmark.run(cluster);
+      System.out.println(Machine.describe() + "\n" + cluster.describe());
+      System.out.println("With few cores, JVM start-up weighs more than on a large cluster.");
+      System.out.print(report);
     }
     return 0;
-  }
-
-  private String conditions(Cluster cluster, int jobs) throws IOException {
-    return """
-        %s
-        Hadoop %s on one host. All %s jobs wrote the same output.
-        Client wall clock in milliseconds: median (min to max) of %s job(s) on a session after %s
-        untimed, and of %s on stock or through hadoop jar.
-        With few cores, JVM start-up weighs more than on a large cluster.
-        """
-        .formatted(
-            Machine.describe(),
-            cluster.resourceManager().hadoopVersion(),
-            jobs,
-            runs,
-            warmUps,
-            slowRuns);
   }
 }

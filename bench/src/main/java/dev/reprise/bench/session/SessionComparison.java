@@ -8,6 +8,8 @@ import dev.reprise.bench.jobs.OutputCheck;
 import dev.reprise.bench.jobs.OutputDigest;
 import dev.reprise.bench.jobs.Results;
 import dev.reprise.bench.jobs.Results.Row;
+import dev.reprise.bench.session.SessionBenchmark.Counts;
+import dev.reprise.bench.support.Folders;
 import dev.reprise.bench.support.PeerPrograms;
 import dev.reprise.bench.support.Progress;
 import dev.reprise.bench.support.Project;
@@ -23,15 +25,6 @@ import java.util.stream.Stream;
 
 /** Times {@code tiny} on one engine after another, each alone on the cluster. */
 final class SessionComparison {
-  /**
-   * How many jobs to run.
-   *
-   * @param warmUps untimed, on each session
-   * @param sessionRuns timed, from a running client on each session
-   * @param slowRuns timed, of whatever starts a JVM for each job
-   */
-  record Counts(int warmUps, int sessionRuns, int slowRuns) {}
-
   private static final Row RUNNING_CLIENT = new Row("tiny from a running client", 0, true);
   private static final Row TUNED_PEER = new Row("the same, with Tez tuned", 0, true);
   private static final Row FRESH_CLIENT = new Row("tiny through hadoop jar", 0, true);
@@ -109,7 +102,9 @@ final class SessionComparison {
   /** Requires that every job so far wrote the same, and returns how many there were. */
   int checkOutputs() throws IOException, InterruptedException {
     Path copy = cluster.settings().scratch().resolve("output");
+    Folders.delete(copy);
     cluster.fs("-get", Workloads.OUTPUT, copy.toString());
+    cluster.fs("-rm", "-r", "-skipTrash", Workloads.OUTPUT);
     OutputCheck check = new OutputCheck();
     for (Map.Entry<String, Path> job : logsByOutput.entrySet()) {
       check.verify(Workload.TINY, OutputDigest.of(copy.resolve(job.getKey())), job.getValue());

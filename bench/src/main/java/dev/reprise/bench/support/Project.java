@@ -18,6 +18,10 @@ public record Project(Path root) {
     return root.resolve("cli/target/reprise/hadoop");
   }
 
+  public Path examplesJar() {
+    return root.resolve("cli/target/reprise/examples/hadoop-mapreduce-examples.jar");
+  }
+
   public Path clusterScript() {
     return root.resolve("bench/cluster/cluster");
   }

@@ -6,7 +6,6 @@ import dev.reprise.bench.cluster.Job;
 import dev.reprise.bench.support.Folders;
 import dev.reprise.bench.support.Project;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,15 +15,23 @@ public final class Workloads {
   /** Where on HDFS a job writes. The folder must be removed before the next job. */
   public static final String OUTPUT = "/output";
 
-  private static final long SEED = 1;
-  private static final int TINY_BYTES = 10_000;
+  public static final String TERASORT_REDUCERS = "-Dmapreduce.job.reduces=4";
+
   private static final int MANY_MAPS = 100;
-  private static final int WORDCOUNT_FILES = 200;
-  private static final int WORDCOUNT_FILE_BYTES = 500_000;
-  private static final int TERA_ROWS = 10_000_000;
+  private static final int MANY_REDUCERS = 20;
+  private static final int PAIRS = 400_000;
+  private static final int PI_MAPS = 6;
+  private static final int PI_SAMPLES = 1_000_000;
+  private static final int COPIED_FILES = 60;
+  private static final int COPYING_MAPS = 6;
+
+  /** Fills a local folder. */
+  private interface Input {
+    void write(Path folder) throws IOException;
+  }
 
   private final Cluster cluster;
-  private final double scale;
+  private final Inputs inputs;
   private final Path benchJar;
   private final Path examplesJar;
   private final Path sleepJar;
@@ -32,7 +39,7 @@ public final class Workloads {
   public Workloads(Project project, Cluster cluster, double scale)
       throws IOException, InterruptedException {
     this.cluster = cluster;
-    this.scale = scale;
+    inputs = new Inputs(scale);
     benchJar = project.benchJar();
     examplesJar = cluster.jobJar("hadoop-mapreduce-examples.jar");
     sleepJar = cluster.jobJar("hadoop-mapreduce-client-jobclient-tests.jar");
@@ -43,19 +50,26 @@ public final class Workloads {
     return switch (workload) {
       case TINY -> example("wordcount", tinyInput(), OUTPUT);
       case MANY -> manyEmptyMaps();
-      case WORDCOUNT ->
-          example(
-              "wordcount", text("words", scaled(WORDCOUNT_FILES), WORDCOUNT_FILE_BYTES), OUTPUT);
+      case WORDCOUNT -> example("wordcount", upload("words", inputs::words), OUTPUT);
       case TERAGEN -> teragen(OUTPUT);
-      case TERASORT -> example("terasort", "-Dmapreduce.job.reduces=4", teraRows(), OUTPUT);
+      case TERASORT -> example("terasort", TERASORT_REDUCERS, teraRows(), OUTPUT);
       case CRASH -> marking("MarkedSleepJob");
       case STRAGGLER -> marking("StragglerJob");
+      case GREP -> example("grep", shortText(), OUTPUT, "[a-f]+b\\b");
+      case PI -> example("pi", size(PI_MAPS), size(PI_SAMPLES));
+      case SECONDARYSORT -> secondarySort(PAIRS);
+      case SECONDARYSORT_X10 -> secondarySort(10 * PAIRS);
+      case STREAMING -> streaming();
+      case DISTCP -> distCp();
+      case REDUCERS ->
+          example(
+              "wordcount", "-Dmapreduce.job.reduces=" + size(MANY_REDUCERS), shortText(), OUTPUT);
     };
   }
 
   /** Puts the input of {@code tiny} on HDFS, and returns its folder. */
   public String tinyInput() throws IOException, InterruptedException {
-    return text("tiny", 1, TINY_BYTES);
+    return upload("tiny", Inputs::tiny);
   }
 
   public Path examplesJar() {
@@ -69,7 +83,7 @@ public final class Workloads {
 
   private Job manyEmptyMaps() {
     String program = "org.apache.hadoop.mapreduce.SleepJob";
-    String maps = Long.toString(scaled(MANY_MAPS));
+    String maps = size(MANY_MAPS);
     return new Job(
         List.of(program, "-m", maps, "-r", "1", "-mt", "1", "-rt", "1"), List.of(sleepJar));
   }
@@ -82,8 +96,37 @@ public final class Workloads {
         List.of(program, "-libjars", benchJar.toString(), marks), List.of(sleepJar, benchJar));
   }
 
+  private Job secondarySort(int pairs) throws IOException, InterruptedException {
+    return example(
+        "secondarysort", upload("pairs-" + pairs, folder -> inputs.pairs(folder, pairs)), OUTPUT);
+  }
+
+  private Job streaming() throws IOException, InterruptedException {
+    String jar = cluster.jobJar("hadoop-streaming.jar").toString();
+    return new Job(
+        List.of(
+            "jar",
+            jar,
+            "-input",
+            shortText(),
+            "-output",
+            OUTPUT,
+            "-mapper",
+            "cut -c1-9",
+            "-reducer",
+            "uniq -c"),
+        List.of());
+  }
+
+  private Job distCp() throws IOException, InterruptedException {
+    String files = upload("files", folder -> inputs.text(folder, COPIED_FILES));
+    return new Job(
+        List.of("org.apache.hadoop.tools.DistCp", "-m", size(COPYING_MAPS), files, OUTPUT),
+        List.of(cluster.jobJar("hadoop-distcp.jar")));
+  }
+
   private Job teragen(String output) {
-    return example("teragen", Long.toString(scaled(TERA_ROWS)), output);
+    return example("teragen", Long.toString(inputs.teraRows()), output);
   }
 
   /** A program of Hadoop's examples jar, through {@code hadoop jar}. */
@@ -93,14 +136,15 @@ public final class Workloads {
     return new Job(arguments, List.of());
   }
 
-  private String text(String name, long files, int bytesPerFile)
-      throws IOException, InterruptedException {
+  private String shortText() throws IOException, InterruptedException {
+    return upload("text", folder -> inputs.text(folder, 4));
+  }
+
+  private String upload(String name, Input input) throws IOException, InterruptedException {
     Path local = Folders.recreate(cluster.settings().scratch().resolve(name));
-    ZipfText text = new ZipfText(SEED);
-    for (long file = 0; file < files; file++) {
-      Files.writeString(local.resolve(file + ".txt"), text.next(bytesPerFile));
-    }
-    cluster.fs("-put", local.toString(), "/");
+    input.write(local);
+    // Several workloads share an input.
+    cluster.fs("-put", "-f", local.toString(), "/");
     Folders.delete(local);
     return "/" + name;
   }
@@ -112,7 +156,7 @@ public final class Workloads {
     return rows;
   }
 
-  private long scaled(int size) {
-    return Math.max(1, Math.round(size * scale));
+  private String size(int full) {
+    return Long.toString(inputs.scaled(full));
   }
 }
