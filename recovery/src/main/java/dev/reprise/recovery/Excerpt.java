@@ -15,7 +15,13 @@ import java.util.UUID;
 /** Writes one job's history as a file that stands alone. */
 public final class Excerpt {
   private static final int BUFFER_BYTES = 1 << 20;
-  private static final int MAX_BATCH_EVENTS = 4_096;
+  private static final int FULL_BATCH_BYTES = 1 << 20;
+
+  /** A batch is about this fraction of those before it, so a file that is cut loses little. */
+  private static final int GROWTH_DIVISOR = 16;
+
+  /** Fewer repeat too little to gain from it. */
+  private static final int FEWEST_TO_PACK = 64;
 
   private final String job;
   private final Set<String> pools = new HashSet<>();
@@ -48,27 +54,38 @@ public final class Excerpt {
     buffer.write(
         Frames.fileStart(FileHeader.newBuilder().setKind(FileHeader.Kind.EXCERPT).build()));
     List<Event> batch = new ArrayList<>();
+    long batchBytes = 0;
+    long earlierBytes = 0;
+    long time = 0;
     for (Event event = events.next(); event != null; event = events.next()) {
       if (!keeps(event)) {
         continue;
       }
-      // A batch for each instant, so that a file which is cut short loses little.
-      if (!batch.isEmpty()
-          && (batch.get(0).getTime() != event.getTime() || batch.size() >= MAX_BATCH_EVENTS)) {
-        buffer.write(Frames.batch(batch));
+      // The events of one decision have one time.
+      if (batchBytes >= FULL_BATCH_BYTES
+          || (batchBytes > earlierBytes / GROWTH_DIVISOR && event.getTime() != time)) {
+        buffer.write(frameOf(batch));
         batch.clear();
+        earlierBytes += batchBytes;
+        batchBytes = 0;
       }
       if (buffer.size() >= BUFFER_BYTES) {
         file.append(buffer.toByteArray());
         buffer.reset();
       }
       batch.add(event);
+      batchBytes += event.getSerializedSize();
+      time = event.getTime();
       if (event.hasJobFinished()) {
         break;
       }
     }
-    buffer.write(Frames.batch(batch));
+    buffer.write(frameOf(batch));
     file.append(buffer.toByteArray());
+  }
+
+  private static byte[] frameOf(List<Event> batch) throws IOException {
+    return batch.size() < FEWEST_TO_PACK ? Frames.batch(batch) : Frames.packedBatch(batch);
   }
 
   private boolean keeps(Event event) {

@@ -14,8 +14,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one history file, telling a torn end, which is dropped, from damage, which is an error. */
 final class FrameReader implements Closeable {
+  private static final int MOST_KEPT_BYTES = 1 << 20;
+
   private final String file;
   private final InputStream in;
+  private byte[] kept = new byte[0];
   private long offset;
   private long frameOffset;
 
@@ -30,7 +33,7 @@ final class FrameReader implements Closeable {
     byte[] start = read(expected.length + Integer.BYTES);
     int compared = Math.min(start.length, expected.length);
     if (!Arrays.equals(start, 0, compared, expected, 0, compared)) {
-      if (isZero(start, 0) && restIsZero()) {
+      if (isZero(start) && restIsZero()) {
         return null;
       }
       throw fault("this is not a Reprise history");
@@ -70,12 +73,13 @@ final class FrameReader implements Closeable {
     if (length < 0 || length > Frames.MAX_PAYLOAD) {
       throw fault("damaged: a batch claims " + Integer.toUnsignedString(length) + " bytes");
     }
-    byte[] body = read(length + Frames.CHECKSUM_BYTES);
-    if (body.length < length + Frames.CHECKSUM_BYTES) {
+    byte[] body = readBody(length + Frames.CHECKSUM_BYTES);
+    if (body == null) {
       return null;
     }
-    if (ByteBuffer.wrap(body).getInt(length) != Frames.checksum(body, 0, length)) {
-      if (isZero(body, length) && restIsZero()) {
+    int checksum = ByteBuffer.wrap(body).getInt(length);
+    if (checksum != Frames.checksum(body, 0, length)) {
+      if (checksum == 0 && restIsZero()) {
         return null;
       }
       throw fault("damaged: a batch does not match its checksum");
@@ -83,8 +87,12 @@ final class FrameReader implements Closeable {
     try {
       return parser.parseFrom(body, 0, length);
     } catch (InvalidProtocolBufferException e) {
-      throw fault("damaged: a batch cannot be decoded: " + e.getMessage());
+      throw undecodable(e);
     }
+  }
+
+  HistoryException undecodable(InvalidProtocolBufferException cause) {
+    return fault("damaged: a batch cannot be decoded: " + cause.getMessage());
   }
 
   /** Where the frame read last begins. */
@@ -110,17 +118,31 @@ final class FrameReader implements Closeable {
     return bytes;
   }
 
+  /** Null if fewer are there. The array may be longer, and is good until the next call. */
+  private byte @Nullable [] readBody(int count) throws IOException {
+    if (count > MOST_KEPT_BYTES) {
+      byte[] body = read(count);
+      return body.length == count ? body : null;
+    }
+    if (kept.length < count) {
+      kept = new byte[2 * count];
+    }
+    int found = in.readNBytes(kept, 0, count);
+    offset += found;
+    return found == count ? kept : null;
+  }
+
   private boolean restIsZero() throws IOException {
     for (byte[] chunk = read(1 << 16); chunk.length > 0; chunk = read(1 << 16)) {
-      if (!isZero(chunk, 0)) {
+      if (!isZero(chunk)) {
         return false;
       }
     }
     return true;
   }
 
-  private static boolean isZero(byte[] bytes, int from) {
-    return IntStream.range(from, bytes.length).allMatch(index -> bytes[index] == 0);
+  private static boolean isZero(byte[] bytes) {
+    return IntStream.range(0, bytes.length).allMatch(index -> bytes[index] == 0);
   }
 
   @Override

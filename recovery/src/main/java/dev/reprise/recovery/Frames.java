@@ -39,6 +39,11 @@ final class Frames {
     return frame(Batch.newBuilder().addAllEvents(events).build());
   }
 
+  /** Smaller and quicker to read, if there are many events. */
+  static byte[] packedBatch(List<Event> events) throws IOException {
+    return frame(Batch.newBuilder().setPacked(EventPacker.pack(events)).build());
+  }
+
   /** The length has its own checksum, or a damaged one would pass for a file that ends early. */
   static byte[] frame(MessageLite message) throws IOException {
     int length = message.getSerializedSize();

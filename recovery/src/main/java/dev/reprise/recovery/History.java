@@ -2,6 +2,7 @@ package dev.reprise.recovery;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.protobuf.InvalidProtocolBufferException;
 import dev.reprise.events.EventCursor;
 import dev.reprise.proto.Batch;
 import dev.reprise.proto.Event;
@@ -34,7 +35,10 @@ public final class History implements EventCursor {
   private final long after;
   private int current = -1;
   private @Nullable FrameReader reader;
-  private Iterator<Event> batch = Collections.emptyIterator();
+  private Iterator<Event> plain = Collections.emptyIterator();
+  private @Nullable EventUnpacker packed;
+  private boolean hasGaps;
+  private boolean skipsCounters;
   private long position;
   private boolean isJournal;
   private @Nullable State base;
@@ -156,6 +160,14 @@ public final class History implements EventCursor {
     }
   }
 
+  /**
+   * Lets events come with their counters empty, where that is quicker. No state depends on them.
+   */
+  public History skippingCounters() {
+    skipsCounters = true;
+    return this;
+  }
+
   /** Whether reading has run into the end. */
   public boolean isExhausted() {
     return current == parts.size();
@@ -223,10 +235,9 @@ public final class History implements EventCursor {
   }
 
   private @Nullable Event nextEvent() throws IOException {
-    while (batch.hasNext() || nextBatch()) {
-      Event event = batch.next();
+    while (hasMoreOfBatch() || nextBatch()) {
       FrameReader from = requireNonNull(reader);
-      boolean hasGaps = parts.get(current).header().getKind() == FileHeader.Kind.EXCERPT;
+      Event event = plain.hasNext() ? plain.next() : unpack(from);
       if (hasGaps ? event.getPosition() <= position : event.getPosition() != position + 1) {
         throw from.fault("event " + event.getPosition() + " follows event " + position);
       }
@@ -243,13 +254,32 @@ public final class History implements EventCursor {
     return null;
   }
 
+  private boolean hasMoreOfBatch() throws IOException {
+    return plain.hasNext() || (packed != null && packed.hasNext());
+  }
+
+  private Event unpack(FrameReader from) throws IOException {
+    try {
+      return requireNonNull(packed).next();
+    } catch (InvalidProtocolBufferException e) {
+      throw from.undecodable(e);
+    }
+  }
+
   private boolean nextBatch() throws IOException {
     while (current < parts.size()) {
       if (reader != null && position != parts.get(current).cut()) {
         Batch next = reader.next(Batch.parser());
         if (next != null) {
-          batch = next.getEventsList().iterator();
-          if (batch.hasNext()) {
+          if (!next.getUnknownFields().isEmpty()) {
+            throw reader.fault("a batch is in a form that this Reprise does not know");
+          }
+          plain = next.getEventsList().iterator();
+          packed =
+              next.getPacked().isEmpty()
+                  ? null
+                  : new EventUnpacker(next.getPacked(), skipsCounters);
+          if (hasMoreOfBatch()) {
             batchSegment = parts.get(current).segment();
             batchOffset = reader.frameOffset();
             beforeBatch = position;
@@ -278,6 +308,7 @@ public final class History implements EventCursor {
     reader = opened;
     opened.header();
     position = part.header().getPosition();
+    hasGaps = part.header().getKind() == FileHeader.Kind.EXCERPT;
     return opened;
   }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.reprise.proto.Event;
+import dev.reprise.proto.FileHeader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -128,6 +129,18 @@ class DamageTest {
                 + ", offset "
                 + bytes.length
                 + ": event 7 is of a kind that this Reprise does not know");
+  }
+
+  @Test
+  void aBatchInAnUnknownFormIsNotTakenForAnEmptyOne() throws IOException {
+    Files.write(
+        segment,
+        Frames.frame(FileHeader.newBuilder().setEpoch(1).build()),
+        StandardOpenOption.APPEND);
+
+    assertThatThrownBy(() -> read(folder))
+        .hasMessageEndingWith(
+            bytes.length + ": a batch is in a form that this Reprise does not know");
   }
 
   @ParameterizedTest

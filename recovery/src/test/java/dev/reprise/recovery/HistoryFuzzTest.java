@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.BytesValue;
+import dev.reprise.proto.Batch;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.FileHeader;
 import dev.reprise.state.State;
@@ -56,6 +57,28 @@ class HistoryFuzzTest {
               // On the wire, a batch of one event is the same as a message of one field of bytes.
               file.write(Frames.frame(BytesValue.of(ByteString.copyFrom(damaged))));
               file.write(Frames.batch(events.subList(victim + 1, events.size())));
+              return file.toByteArray();
+            });
+
+    assertThat(errors).isBetween(ROUNDS / 2, ROUNDS - 1);
+  }
+
+  @Test
+  @Timeout(120)
+  void damagedPackingEndsInAStateOrANamedError() throws IOException {
+    List<Event> events =
+        Samples.read(new LocalFolder(StoredHistoryTest.VERSION_1.resolve("journal")));
+    byte[] packed = EventPacker.pack(events).toByteArray();
+
+    int errors =
+        fuzz(
+            random -> {
+              ByteArrayOutputStream file = new ByteArrayOutputStream();
+              file.write(
+                  Frames.fileStart(
+                      FileHeader.newBuilder().setKind(FileHeader.Kind.EXCERPT).build()));
+              ByteString damaged = ByteString.copyFrom(mutate(packed, random));
+              file.write(Frames.frame(Batch.newBuilder().setPacked(damaged).build()));
               return file.toByteArray();
             });
 

@@ -15,7 +15,6 @@ import dev.reprise.proto.CommitGranted;
 import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.TwinQueued;
 import dev.reprise.proto.TwinWithdrawn;
-import java.util.function.Consumer;
 
 /**
  * The transitions of attempts. Their workers may be unknown: lost, or left out of a stream that
@@ -32,7 +31,10 @@ record AttemptApplier(State state) {
       check(id.getNumber() >= task.nextNumber, "its number has been used");
       task.nextNumber = id.getNumber() + 1;
     }
-    Attempt attempt = new Attempt(id, task, event.getWorker(), event.getNode(), state.position);
+    Worker worker = state.workers.get(event.getWorker());
+    // The worker's own string, which every later look-up then matches at once.
+    String workerId = worker == null ? event.getWorker() : worker.id();
+    Attempt attempt = new Attempt(id, task, workerId, event.getNode(), state.position);
     attempt.followsGrant = task.granted;
     attempt.since = state.activeTime();
     attempt.countersSince = attempt.since;
@@ -51,7 +53,7 @@ record AttemptApplier(State state) {
 
   void add(Attempt attempt) {
     attempt.task().add(attempt);
-    changeWorker(attempt, worker -> worker.attempts.add(attempt));
+    state.workers.give(attempt);
   }
 
   void apply(AttemptAdopted event) {
@@ -167,14 +169,6 @@ record AttemptApplier(State state) {
 
   private void remove(Attempt attempt) {
     attempt.task().remove(attempt);
-    changeWorker(attempt, worker -> worker.attempts.remove(attempt));
-  }
-
-  private void changeWorker(Attempt attempt, Consumer<Worker> change) {
-    Worker worker = state.workers.get(attempt.worker());
-    if (worker != null) {
-      change.accept(worker);
-      state.workers.attemptsChanged(worker);
-    }
+    state.workers.takeBack(attempt);
   }
 }

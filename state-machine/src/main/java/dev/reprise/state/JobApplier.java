@@ -120,7 +120,7 @@ record JobApplier(State state) {
   void apply(JobForgotten event) {
     check(
         known(state.job(event.getJob()), event.getJob()).released, "the job has not been released");
-    state.jobs.remove(event.getJob());
+    state.forget(event.getJob());
   }
 
   void apply(CountersDeclared event) {

@@ -27,6 +27,7 @@ public final class Stage {
   }
 
   private final Job job;
+  private final boolean speculates;
   private final List<Link> inputs = new ArrayList<>();
   private final List<Link> outputs = new ArrayList<>();
   private final BitSet ready = new BitSet();
@@ -55,6 +56,7 @@ public final class Stage {
   Stage(Job job, StageSpec spec, int taskCount) {
     this.job = job;
     this.spec = spec;
+    speculates = !spec.getSpeculation().getPolicy().isEmpty();
     for (Edge edge : spec.getInputsList()) {
       Link link = new Link(Applier.known(job.stage(edge.getFrom()), edge.getFrom()), this, edge);
       inputs.add(link);
@@ -142,7 +144,7 @@ public final class Stage {
   }
 
   public boolean speculates() {
-    return !spec.getSpeculation().getPolicy().isEmpty();
+    return speculates;
   }
 
   /** Kept only if it speculates. */

@@ -12,9 +12,16 @@ import org.jspecify.annotations.Nullable;
 
 /** All jobs and workers after some event. Not safe for concurrent use. */
 public final class State {
+  /**
+   * The events of a packed batch share their names, so the last one found is nearly always next.
+   */
+  private record Lookup(String jobId, String stageName, Stage stage) {}
+
   final Map<String, Job> jobs = new LinkedHashMap<>();
   final Set<Job> activeJobs = new LinkedHashSet<>();
   final Workers workers = new Workers();
+  private final Applier applier = new Applier(this);
+  private @Nullable Lookup lastLookup;
   long position;
   long time;
   long pausedMillis;
@@ -29,7 +36,7 @@ public final class State {
    * @throws IllegalStateException if the event cannot follow those before it
    */
   public void apply(Event event) {
-    Applier.apply(this, event);
+    applier.apply(event);
   }
 
   /** The position of the last event, or zero. */
@@ -82,9 +89,27 @@ public final class State {
   }
 
   public @Nullable Task task(AttemptId id) {
+    Stage stage = stageOf(id);
+    return stage == null || !stage.hasTask(id.getTask()) ? null : stage.task(id.getTask());
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Comparing the letters is the cost to be saved.
+  private @Nullable Stage stageOf(AttemptId id) {
+    Lookup last = lastLookup;
+    if (last != null && last.jobId() == id.getJob() && last.stageName() == id.getStage()) {
+      return last.stage();
+    }
     Job job = jobs.get(id.getJob());
     Stage stage = job == null ? null : job.stage(id.getStage());
-    return stage == null || !stage.hasTask(id.getTask()) ? null : stage.task(id.getTask());
+    if (stage != null) {
+      lastLookup = new Lookup(id.getJob(), id.getStage(), stage);
+    }
+    return stage;
+  }
+
+  void forget(String job) {
+    jobs.remove(job);
+    lastLookup = null;
   }
 
   public Workers workers() {

@@ -73,15 +73,19 @@ public final class Summaries {
     for (Attempt attempt : stage.attempts) {
       // A task with a twin counts once, by whichever is further on.
       if (attempt.equals(attempt.task().oldestRunning())) {
-        done +=
-            attempt.task().attempts().stream()
-                .filter(other -> other.running && !other.isCleanup())
-                .mapToDouble(Attempt::progress)
-                .max()
-                .orElse(0);
+        done += furthestProgressOf(attempt.task());
       }
     }
-
     return (float) Math.min(1, done / tasks);
+  }
+
+  private static float furthestProgressOf(Task task) {
+    float furthest = 0;
+    for (Attempt attempt : task.attempts) {
+      if (attempt.running && !attempt.isCleanup()) {
+        furthest = Math.max(furthest, attempt.progress);
+      }
+    }
+    return furthest;
   }
 }

@@ -89,7 +89,9 @@ public final class Task {
   }
 
   public @Nullable Attempt attempt(int number, boolean cleanup) {
-    for (Attempt attempt : attempts) {
+    // By index, since nearly every event comes here, and the quick compiler allocates iterators.
+    for (int place = 0; place < attempts.size(); place++) {
+      Attempt attempt = attempts.get(place);
       if (attempt.id().getNumber() == number && attempt.isCleanup() == cleanup) {
         return attempt;
       }

@@ -3,6 +3,7 @@ package dev.reprise.state;
 import dev.reprise.proto.Host;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A process that runs attempts. */
 public final class Worker {
@@ -10,6 +11,7 @@ public final class Worker {
   final List<Attempt> attempts = new ArrayList<>();
   String node;
   String pool;
+  Workers.@Nullable Pool indexedIn;
   Host host = Host.getDefaultInstance();
   int slots;
   boolean attached;

@@ -64,9 +64,13 @@ record WorkerApplier(State state) {
   private Worker create(String id, String node, String pool) {
     Worker worker = new Worker(id, node, pool);
     for (Job job : state.activeJobs) {
-      job.attempts().stream()
-          .filter(held -> held.worker().equals(id))
-          .forEach(worker.attempts::add);
+      for (Stage stage : job.stages()) {
+        for (Attempt held : stage.attempts) {
+          if (held.worker().equals(id)) {
+            worker.attempts.add(held);
+          }
+        }
+      }
     }
     return worker;
   }

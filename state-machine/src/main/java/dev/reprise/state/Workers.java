@@ -89,15 +89,33 @@ public final class Workers {
   void put(Worker worker) {
     byId.put(worker.id(), worker);
     Pool pool = pools.computeIfAbsent(worker.pool, name -> new Pool());
+    worker.indexedIn = pool;
     pool.members.add(worker);
     indexAttempts(pool, worker);
     include(pool.retired, worker, worker.retired);
     include(pool.starting, worker, worker.isStarting());
   }
 
-  /** As {@link #put}, when only its attempts have changed. */
-  void attemptsChanged(Worker worker) {
-    indexAttempts(requireNonNull(pools.get(worker.pool)), worker);
+  /** Does nothing if the attempt's worker is unknown. */
+  void give(Attempt attempt) {
+    Worker worker = byId.get(attempt.worker());
+    if (worker != null) {
+      worker.attempts.add(attempt);
+      indexAttempts(poolOf(worker), worker);
+    }
+  }
+
+  /** Likewise. */
+  void takeBack(Attempt attempt) {
+    Worker worker = byId.get(attempt.worker());
+    if (worker != null) {
+      worker.attempts.remove(attempt);
+      indexAttempts(poolOf(worker), worker);
+    }
+  }
+
+  private static Pool poolOf(Worker worker) {
+    return requireNonNull(worker.indexedIn);
   }
 
   private static void indexAttempts(Pool pool, Worker worker) {
@@ -107,7 +125,7 @@ public final class Workers {
 
   void remove(Worker worker) {
     byId.remove(worker.id());
-    Pool pool = requireNonNull(pools.get(worker.pool));
+    Pool pool = poolOf(worker);
     List.of(pool.members, pool.free, pool.starting, pool.taken, pool.retired)
         .forEach(set -> set.remove(worker));
     if (pool.members.isEmpty()) {

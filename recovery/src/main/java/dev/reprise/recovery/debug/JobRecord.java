@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptStarted;
-import dev.reprise.proto.CounterName;
-import dev.reprise.proto.CounterValues;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
@@ -39,8 +37,7 @@ final class JobRecord {
   final Map<String, StageRecord> stages = new LinkedHashMap<>();
   final Slots slots = new Slots();
   final List<Timeline.Outage> outages = new ArrayList<>();
-  final List<CounterName> counterNames = new ArrayList<>();
-  final List<JobDialect.Gauge> gauges = new ArrayList<>();
+  final CounterCatalog counters;
 
   /** In order of their start. */
   final List<Run> runs = new ArrayList<>();
@@ -67,6 +64,7 @@ final class JobRecord {
     id = job.id();
     user = job.spec().getUser();
     dialect = JobDialect.of(job.spec());
+    counters = new CounterCatalog(dialect);
     submitTime = job.submitTime();
     firstPosition = position;
     lacksStart = job.submitPosition() < position;
@@ -78,7 +76,7 @@ final class JobRecord {
       }
       stages.put(stage.name(), record);
     }
-    declare(job.counterNames());
+    counters.declare(job.counterNames());
     measure(job, position);
   }
 
@@ -119,15 +117,10 @@ final class JobRecord {
           stage(event.getStageOpened().getStage())
               .openings
               .add(new StageRecord.Opening(event, lastEnded));
-      case COUNTERS_DECLARED -> declare(event.getCountersDeclared().getNamesList());
+      case COUNTERS_DECLARED -> counters.declare(event.getCountersDeclared().getNamesList());
       case JOB_STOPPING -> verdict = event;
       default -> {}
     }
-  }
-
-  private void declare(List<CounterName> names) {
-    counterNames.addAll(names);
-    names.forEach(name -> gauges.add(dialect.gaugeOf(name)));
   }
 
   private void start(Event event, StageSpec spec, WorkerRecord worker) {
@@ -162,7 +155,7 @@ final class JobRecord {
           learnSize(
               run,
               event.getAttemptProgressed().getSize(),
-              event.getAttemptProgressed().getCounters());
+              counters.valuesOf(event.getAttemptProgressed().getCounters()));
       case COMMIT_GRANTED -> run.grantMillis = clamp(event.getTime() - run.startTime);
       case ATTEMPT_SUCCEEDED -> succeed(run, event);
       case TASK_SUCCEEDED ->
@@ -180,16 +173,10 @@ final class JobRecord {
     Run replaced = run.stage.successOf(run.task, event.getPosition());
     end(run, event, JobState.SUCCEEDED);
     if (!run.isCleanup()) {
-      CounterValues counters = event.getAttemptSucceeded().getCounters();
-      learnSize(run, event.getAttemptSucceeded().getSize(), counters);
-      long[] values = new long[counterNames.size()];
-      for (int index = 0; index < counters.getIdsCount(); index++) {
-        if (isDeclared(counters, index)) {
-          values[counters.getIds(index)] = counters.getValues(index);
-        }
-      }
+      long[] values = counters.valuesOf(event.getAttemptSucceeded().getCounters());
+      learnSize(run, event.getAttemptSucceeded().getSize(), values);
       run.stage.successes.add(run);
-      run.stage.counters.add(run, replaced, values, gauges);
+      run.stage.counters.add(run, replaced, values, counters);
     }
   }
 
@@ -206,24 +193,11 @@ final class JobRecord {
     }
   }
 
-  private void learnSize(Run run, long size, CounterValues counters) {
-    run.inputBytes = Math.max(run.inputBytes, (float) size);
-    for (int index = 0; index < counters.getIdsCount(); index++) {
-      if (isDeclared(counters, index)) {
-        float value = (float) counters.getValues(index);
-        switch (gauges.get(counters.getIds(index))) {
-          case INPUT_BYTES -> run.inputBytes = Math.max(run.inputBytes, value);
-          case INPUT_RECORDS -> run.inputRecords = Math.max(run.inputRecords, value);
-          default -> {}
-        }
-      }
-    }
-  }
-
-  /** The state has no counters, so it has not checked them. */
-  private boolean isDeclared(CounterValues counters, int index) {
-    return index < counters.getValuesCount()
-        && Integer.compareUnsigned(counters.getIds(index), gauges.size()) < 0;
+  private void learnSize(Run run, long size, long[] values) {
+    long bytes = Math.max(size, counters.largest(JobDialect.Gauge.INPUT_BYTES, values));
+    run.inputBytes = Math.max(run.inputBytes, (float) bytes);
+    long records = counters.largest(JobDialect.Gauge.INPUT_RECORDS, values);
+    run.inputRecords = Math.max(run.inputRecords, (float) records);
   }
 
   private static int clamp(long millis) {

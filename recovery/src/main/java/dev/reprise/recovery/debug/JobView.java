@@ -103,33 +103,18 @@ public final class JobView {
 
   /** Of the tasks that have succeeded, without those that are zero. */
   List<CounterTotal> counters() {
-    return named(totals(workStages()));
+    return record.counters.named(totals(workStages()));
   }
 
   long total(StageRecord stage, JobDialect.Gauge gauge) {
     long[] totals = totals(List.of(stage));
-    return IntStream.range(0, totals.length)
-        .filter(id -> record.gauges.get(id) == gauge)
-        .mapToLong(id -> totals[id])
-        .sum();
+    return IntStream.of(record.counters.idsOf(gauge)).mapToLong(id -> totals[id]).sum();
   }
 
   private long[] totals(List<StageRecord> stages) {
-    long[] totals = new long[record.counterNames.size()];
-    stages.forEach(stage -> stage.counters.addTo(totals, position, record.gauges));
+    long[] totals = new long[record.counters.size()];
+    stages.forEach(stage -> stage.counters.addTo(totals, position, record.counters));
     return totals;
-  }
-
-  List<CounterTotal> named(long[] values) {
-    return IntStream.range(0, values.length)
-        .filter(id -> values[id] != 0)
-        .mapToObj(
-            id ->
-                CounterTotal.newBuilder()
-                    .setName(record.counterNames.get(id))
-                    .setValue(values[id])
-                    .build())
-        .toList();
   }
 
   /** In order of their start. */

@@ -3,10 +3,10 @@ package dev.reprise.recovery.debug;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.events.EventCursor;
+import dev.reprise.proto.AttemptProgressed;
 import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobSpec;
-import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.Summary;
 import dev.reprise.proto.WorkerAttached;
 import dev.reprise.proto.WorkerLaunched;
@@ -16,6 +16,7 @@ import dev.reprise.recovery.source.HistorySource;
 import dev.reprise.recovery.source.Point;
 import dev.reprise.state.Events;
 import dev.reprise.state.Job;
+import dev.reprise.state.JobSpecs;
 import dev.reprise.state.Stage;
 import dev.reprise.state.State;
 import dev.reprise.state.Summaries;
@@ -101,6 +102,13 @@ public final class Recording {
                   .setRestart(true)
                   .build();
       case TICKED -> tick(event);
+      case ATTEMPT_PROGRESSED -> {
+        // Most of a history, and the ticks sample what it does to the state.
+        AttemptProgressed progress = event.getAttemptProgressed();
+        if (progress.hasCounters() || progress.getSize() > 0) {
+          acceptOfJob(event, progress.getAttempt().getJob());
+        }
+      }
       case WORKER_LAUNCHED -> {
         WorkerLaunched launched = event.getWorkerLaunched();
         WorkerRecord worker = follow(launched.getWorker(), launched.getNode());
@@ -164,18 +172,21 @@ public final class Recording {
       if (dropped != null) {
         dropped.dropPosition = event.getPosition();
       }
-    } else if (event.hasJobSubmitted()) {
+      return;
+    }
+    JobRecord record = present.get(job.id());
+    if (event.hasJobSubmitted()) {
       begin(job);
-    } else if (present.containsKey(id)) {
+    } else if (record != null) {
       if (event.hasJobResumed()) {
-        recordOf(job).outages.add(lastRestart);
+        record.outages.add(lastRestart);
       }
-      recordOf(job).accept(event, job, this::workerOf);
+      record.accept(event, job, this::workerOf);
     }
   }
 
   private void makeRoomFor(JobSpec spec) throws IOException {
-    tasks += TASKS_PER_JOB + spec.getStagesList().stream().mapToLong(StageSpec::getTasks).sum();
+    tasks += TASKS_PER_JOB + JobSpecs.tasksOf(spec);
     for (Iterator<JobRecord> oldest = jobs.iterator(); tasks > mostTasks && oldest.hasNext(); ) {
       JobRecord record = oldest.next();
       Job job = state.job(record.id);

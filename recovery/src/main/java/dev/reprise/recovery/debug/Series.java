@@ -34,6 +34,9 @@ final class Series {
   private long[] row = new long[0];
   private long lastPosition;
 
+  /** Writes to the end of the last block. */
+  private CodedOutputStream out = CodedOutputStream.newInstance(new byte[0]);
+
   /** Makes an entry if the row is another. */
   void set(long position, long... next) {
     if (!Arrays.equals(row, next)) {
@@ -51,9 +54,7 @@ final class Series {
     if (row.length < changes.length) {
       row = Arrays.copyOf(row, changes.length);
     }
-    CodedOutputStream out =
-        CodedOutputStream.newInstance(
-            block.entries, block.length, block.entries.length - block.length);
+    int before = out.getTotalBytesWritten();
     try {
       out.writeUInt64NoTag(position - lastPosition);
       for (int column = 0; column < changes.length; column++) {
@@ -67,7 +68,7 @@ final class Series {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    block.length += out.getTotalBytesWritten();
+    block.length += out.getTotalBytesWritten() - before;
     lastPosition = position;
   }
 
@@ -80,6 +81,9 @@ final class Series {
     }
     if (block.length + bytes > block.entries.length) {
       block.entries = Arrays.copyOf(block.entries, 2 * block.length + bytes);
+      out =
+          CodedOutputStream.newInstance(
+              block.entries, block.length, block.entries.length - block.length);
     }
     return block;
   }

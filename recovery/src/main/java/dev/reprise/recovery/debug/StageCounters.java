@@ -1,7 +1,6 @@
 package dev.reprise.recovery.debug;
 
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -12,18 +11,18 @@ final class StageCounters {
   private long[] highest = new long[0];
 
   /** A task that has succeeded before counts only once, by its latest attempt. */
-  void add(Run run, @Nullable Run replaced, long[] values, List<JobDialect.Gauge> gauges) {
+  void add(Run run, @Nullable Run replaced, long[] values, CounterCatalog catalog) {
     if (replaced != null) {
       sums.add(
           run.endPosition,
           LongStream.of(of(replaced, values.length)).map(value -> -value).toArray());
     }
     sums.add(run.endPosition, values);
-    highest = Arrays.copyOf(highest, values.length);
-    for (int id = 0; id < values.length; id++) {
-      if (gauges.get(id) == JobDialect.Gauge.PEAK) {
-        highest[id] = Math.max(highest[id], values[id]);
-      }
+    if (highest.length < values.length) {
+      highest = Arrays.copyOf(highest, values.length);
+    }
+    for (int id : catalog.idsOf(JobDialect.Gauge.PEAK)) {
+      highest[id] = Math.max(highest[id], values[id]);
     }
     peaks.set(run.endPosition, highest);
   }
@@ -34,14 +33,12 @@ final class StageCounters {
   }
 
   /** Adds the stage's values at the position to those of other stages. */
-  void addTo(long[] totals, long position, List<JobDialect.Gauge> gauges) {
-    long[] sum = sums.at(position, totals.length);
+  void addTo(long[] totals, long position, CounterCatalog catalog) {
+    long[] gain = sums.at(position, totals.length);
     long[] peak = peaks.at(position, totals.length);
-    for (int id = 0; id < totals.length; id++) {
-      totals[id] =
-          gauges.get(id) == JobDialect.Gauge.PEAK
-              ? Math.max(totals[id], peak[id])
-              : totals[id] + sum[id];
+    for (int id : catalog.idsOf(JobDialect.Gauge.PEAK)) {
+      gain[id] = Math.max(0, peak[id] - totals[id]);
     }
+    Arrays.setAll(totals, id -> totals[id] + gain[id]);
   }
 }

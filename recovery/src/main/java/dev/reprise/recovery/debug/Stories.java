@@ -92,7 +92,8 @@ public final class Stories {
           run.worker.node.replaceFirst(":\\d+$", "") + ":" + run.worker.nodeWebPort);
     }
     if (job.outcomeOf(run) == JobState.SUCCEEDED) {
-      story.addAllCounters(job.named(run.stage.counters.of(run, job.record.counterNames.size())));
+      story.addAllCounters(
+          job.record.counters.named(run.stage.counters.of(run, job.record.counters.size())));
     }
   }
 

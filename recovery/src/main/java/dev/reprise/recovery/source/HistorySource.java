@@ -17,6 +17,11 @@ public interface HistorySource {
   /** The events after the position, as far as they go now. */
   EventCursor after(long position) throws IOException;
 
+  /** As {@link #after}, but quicker, since the events may come with their counters empty. */
+  default EventCursor skimAfter(long position) throws IOException {
+    return after(position);
+  }
+
   /** The state before the first event that can still be read. */
   default State base() throws IOException {
     return new State();
@@ -40,7 +45,7 @@ public interface HistorySource {
   /** Applies the events up to and including the one at the position, or to the end. */
   default Replay replay(long upTo) throws IOException {
     State state = base();
-    try (EventCursor events = after(state.position())) {
+    try (EventCursor events = skimAfter(state.position())) {
       while (state.position() < upTo) {
         Event event = events.next();
         if (event == null || event.getPosition() > upTo) {

@@ -62,6 +62,11 @@ public final class HistorySources {
       return new ReadAhead(rest.open(position), position);
     }
 
+    @Override
+    public EventCursor skimAfter(long position) throws IOException {
+      return new ReadAhead(rest.open(position).skippingCounters(), position);
+    }
+
     /** Only the history's own replay can name the file and offset of an impossible event. */
     @Override
     public IOException faultOf(Event event, IllegalStateException cause) {

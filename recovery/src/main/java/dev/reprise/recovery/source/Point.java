@@ -93,7 +93,7 @@ public record Point(Kind kind, long amount) {
     if (kind == Kind.POSITION) {
       return amount;
     }
-    try (EventCursor events = history.after(history.base().position())) {
+    try (EventCursor events = history.skimAfter(history.base().position())) {
       Event event = events.next();
       long firstTime = event == null ? 0 : event.getTime();
       long last = 0;

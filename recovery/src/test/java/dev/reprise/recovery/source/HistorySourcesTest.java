@@ -67,7 +67,8 @@ class HistorySourcesTest {
     bytes[bytes.length - 6] ^= 1;
     Files.write(folder.resolve("job.events"), bytes);
 
-    assertThat(history.replay(EVENTS - 1).state().position()).isEqualTo(EVENTS - 1);
+    long beforeLastBatch = EVENTS * 9 / 10;
+    assertThat(history.replay(beforeLastBatch).state().position()).isEqualTo(beforeLastBatch);
     assertThatThrownBy(() -> history.replay(EVENTS)).hasMessageContaining("damaged");
   }
 
