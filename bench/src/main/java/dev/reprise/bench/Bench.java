@@ -35,6 +35,9 @@ public final class Bench {
 
   private static int report(Exception failure, CommandLine command, ParseResult parsed)
       throws Exception {
+    if (failure instanceof InterruptedException) {
+      return 1;
+    }
     if (!(failure instanceof BenchFailure)) {
       throw failure;
     }

@@ -53,12 +53,6 @@ public final class AllCommand implements Callable<Integer> {
 
   @Mixin ClusterOptions clusterOptions = ClusterOptions.withTimeout(TIMEOUT_MINUTES);
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Print this help.")
-  boolean help;
-
   @Override
   public Integer call() throws IOException, InterruptedException {
     List<Part> parts =

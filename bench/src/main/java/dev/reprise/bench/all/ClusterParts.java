@@ -10,6 +10,8 @@ import dev.reprise.bench.cluster.Engine;
 import dev.reprise.bench.jobs.Comparison;
 import dev.reprise.bench.jobs.Results;
 import dev.reprise.bench.session.SessionBenchmark;
+import dev.reprise.bench.support.BenchFailure;
+import dev.reprise.bench.support.Progress;
 import dev.reprise.bench.support.Project;
 import dev.reprise.bench.workload.Workload;
 import dev.reprise.bench.workload.Workloads;
@@ -40,8 +42,7 @@ final class ClusterParts implements AutoCloseable {
     return results;
   }
 
-  void compare(List<Workload> workloads, int runs) throws IOException, InterruptedException {
-    Cluster cluster = cluster();
+  void compare(List<Workload> workloads, int runs) throws InterruptedException {
     Results table =
         new Results(
             workloads.stream()
@@ -50,7 +51,7 @@ final class ClusterParts implements AutoCloseable {
                 .sorted()
                 .toList());
     for (Workload workload : workloads) {
-      attempt(cluster, workload.toString(), () -> table.addAll(measure(cluster, workload, runs)));
+      attempt(workload.toString(), () -> table.addAll(measure(cluster(), workload, runs)));
     }
     results.addAll(table);
     document.paragraph(
@@ -61,11 +62,10 @@ final class ClusterParts implements AutoCloseable {
   }
 
   /** Stock has no sessions, and its time for the same job is among the whole jobs. */
-  void session() throws IOException, InterruptedException {
-    Cluster cluster = cluster();
+  void session() throws InterruptedException {
     SessionBenchmark benchmark =
         new SessionBenchmark(List.of(REPRISE, TEZ), size.session(), Map.of());
-    attempt(cluster, "session", () -> document.paragraph(benchmark.run(cluster)));
+    attempt("session", () -> document.paragraph(benchmark.run(cluster())));
   }
 
   /** Stops the cluster, if it runs. */
@@ -112,11 +112,18 @@ final class ClusterParts implements AutoCloseable {
     return own;
   }
 
-  private void attempt(Cluster cluster, String name, Document.Step step)
-      throws IOException, InterruptedException {
-    if (!document.attempt(name, step)) {
-      cluster.endJobs();
-      cluster.fs("-rm", "-r", "-f", "-skipTrash", Workloads.OUTPUT);
+  /** After a failure, the next step gets an idle cluster: this one, or else a new one. */
+  private void attempt(String name, Document.Step step) throws InterruptedException {
+    if (document.attempt(name, step) || started == null) {
+      return;
+    }
+    try {
+      started.endJobs();
+      started.fs("-rm", "-r", "-f", "-skipTrash", Workloads.OUTPUT);
+      started.awaitIdle();
+    } catch (IOException | BenchFailure e) {
+      Progress.say("giving this cluster up: " + e.getMessage());
+      close();
     }
   }
 

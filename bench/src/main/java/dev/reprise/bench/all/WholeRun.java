@@ -39,6 +39,8 @@ final class WholeRun {
             Folders.recreate(project.defaultWorkFolder().resolveSibling("all")),
             settings.timeLimit());
     Runtime.getRuntime().addShutdownHook(new Thread(commands::stop, "stop-parts"));
+    // Ctrl-C must end the run, and not only fail the present part.
+    Runtime.getRuntime().addShutdownHook(new Thread(Thread.currentThread()::interrupt));
   }
 
   void run(List<Part> parts) throws InterruptedException {

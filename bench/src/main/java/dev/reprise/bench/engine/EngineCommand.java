@@ -64,12 +64,6 @@ public final class EngineCommand implements Callable<Integer> {
       description = "In the job that is weighed; 0 for none (default: ${DEFAULT-VALUE}).")
   int heapTasks = 1_000_000;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Print this help.")
-  boolean help;
-
   private final Map<Contender, Samples> rates = new EnumMap<>(Contender.class);
   private final Map<Contender, Samples> oneTaskMillis = new EnumMap<>(Contender.class);
 

@@ -3,6 +3,7 @@ package dev.reprise.bench.engine;
 import dev.reprise.bench.cluster.Child;
 import dev.reprise.bench.cluster.Children;
 import dev.reprise.bench.support.Folders;
+import dev.reprise.bench.support.Java;
 import dev.reprise.bench.support.PeerPrograms;
 import dev.reprise.bench.support.Progress;
 import dev.reprise.bench.support.Project;
@@ -83,8 +84,7 @@ final class Jvms implements AutoCloseable {
   }
 
   private Child java(String name, String classPath, String... program) throws IOException {
-    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
-    ProcessBuilder command = new ProcessBuilder(java.toString(), HEAP, "-cp", classPath);
+    ProcessBuilder command = Java.command(HEAP, "-cp", classPath);
     OPENED.forEach(each -> command.command().add("--add-opens=java.base/" + each + "=ALL-UNNAMED"));
     command.command().addAll(List.of(program));
     command.environment().put("SPARK_LOCAL_IP", "127.0.0.1");

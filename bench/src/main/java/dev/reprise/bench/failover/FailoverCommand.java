@@ -51,12 +51,6 @@ public final class FailoverCommand implements Callable<Integer> {
       description = "The masters' option of that name (default: ${DEFAULT-VALUE}, as theirs).")
   int timeoutSeconds = 10;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this.")
-  boolean help;
-
   private final List<Double> fromWin = new ArrayList<>();
   private final List<Double> fromKill = new ArrayList<>();
 

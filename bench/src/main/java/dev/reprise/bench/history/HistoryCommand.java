@@ -71,12 +71,6 @@ public final class HistoryCommand implements Callable<Integer> {
       description = "Timed runs of each (default: ${DEFAULT-VALUE}).")
   int runs = 3;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this.")
-  boolean help;
-
   private final Path work = Project.current().defaultWorkFolder().resolveSibling("history");
 
   @Override

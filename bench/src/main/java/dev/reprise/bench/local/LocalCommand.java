@@ -30,12 +30,6 @@ public final class LocalCommand implements Callable<Integer> {
       description = "Multiplies wordcount's files and the tera rows (default: 1).")
   double scale = 1;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Print this help.")
-  boolean help;
-
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (runs < 1 || !Double.isFinite(scale) || scale <= 0) {

@@ -54,12 +54,6 @@ public final class RecoveryCommand implements Callable<Integer> {
       description = "Timed runs of each (default: ${DEFAULT-VALUE}).")
   int runs = 3;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this.")
-  boolean help;
-
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (runs < 1

@@ -61,12 +61,6 @@ public final class SessionCommand implements Callable<Integer> {
 
   @Mixin ClusterOptions clusterOptions = new ClusterOptions();
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Print this help.")
-  boolean help;
-
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (warmUps < 1 || runs < 1 || slowRuns < 1) {

@@ -33,12 +33,6 @@ public final class SpeculationCommand implements Runnable {
       description = "Scenarios of each kind (default: ${DEFAULT-VALUE}).")
   int seeds = 200;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Shows this.")
-  boolean help;
-
   @Override
   public void run() {
     if (seeds < 1) {
