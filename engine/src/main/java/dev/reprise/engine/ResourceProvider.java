@@ -9,6 +9,7 @@ import dev.reprise.proto.RecordLaunch;
 import dev.reprise.proto.RecordNodeLoss;
 import dev.reprise.proto.RefusePool;
 import dev.reprise.proto.RetireWorker;
+import dev.reprise.proto.WorkerReport;
 import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
 import java.util.List;
@@ -107,6 +108,9 @@ public interface ResourceProvider extends AutoCloseable {
 
   /** The worker has started, and is ready for work. */
   default void attached(String worker) {}
+
+  /** A report says how many cores of its worker's machine are idle. */
+  default void measured(WorkerReport report) {}
 
   @Override
   void close();

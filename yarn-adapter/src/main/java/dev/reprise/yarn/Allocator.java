@@ -4,6 +4,7 @@ import dev.reprise.decide.Backlog;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.proto.PoolSpec;
 import dev.reprise.proto.RecordLaunch;
+import dev.reprise.proto.WorkerReport;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -70,7 +71,11 @@ final class Allocator {
   }
 
   void attached(String worker) {
-    pacer.settled(worker);
+    pacer.attached(worker);
+  }
+
+  void measured(WorkerReport report) {
+    pacer.measured(report.getWorker(), report.getLastLaunch(), report.getIdleCores());
   }
 
   /** Acts on all that it has been told, and says whether it has more to ask of YARN. */
@@ -160,6 +165,7 @@ final class Allocator {
         pacer.add(
             container.getId().toString(),
             container.getNodeId().toString(),
+            container.getAllocationRequestId(),
             () -> launch(container));
       }
     }
@@ -234,7 +240,7 @@ final class Allocator {
 
   /** A stop yields proof of death from the NodeManager; a release does not, so it comes second. */
   private void release(String worker) {
-    pacer.settled(worker);
+    pacer.gone(worker);
     Container running = containers.forget(worker);
     if (running != null) {
       launcher.stop(running, () -> client.releaseAssignedContainer(running.getId()));

@@ -137,6 +137,7 @@ public final class ApplicationMaster {
     } finally {
       Services.await(listening).finish(outcome.getState());
     }
+    ClassSharing.updateArchives();
   }
 
   private static void failForGood(

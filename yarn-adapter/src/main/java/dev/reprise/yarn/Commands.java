@@ -14,6 +14,14 @@ import org.apache.hadoop.yarn.api.ApplicationConstants;
 public final class Commands {
   private static final Pattern COLLECTOR = Pattern.compile("-XX:\\+Use\\w+GC\\b");
 
+  /**
+   * Keeps the first compiler off code that runs only a few hundred times, as most of a start does.
+   * Loops are counted apart, and so are compiled as soon as ever.
+   */
+  public static final String LATE_COMPILING =
+      "-XX:Tier3InvocationThreshold=1000 -XX:Tier3MinInvocationThreshold=500"
+          + " -XX:Tier3CompileThreshold=6000";
+
   private Commands() {}
 
   /** The serial collector starts soonest and suits one core, but two collectors are an error. */
@@ -33,6 +41,7 @@ public final class Commands {
             " ",
             "exec",
             ApplicationConstants.Environment.JAVA_HOME.$$() + "/bin/java",
+            ClassSharing.OPTIONS,
             jvmOptions,
             main.getName(),
             Stream.of(arguments)

@@ -9,6 +9,7 @@ import dev.reprise.recovery.History;
 import dev.reprise.recovery.HistoryException;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
@@ -32,6 +33,9 @@ import org.slf4j.LoggerFactory;
 public final class MasterContainer {
   public static final String BIND_HOST = "reprise.master.bind-host";
   private static final Logger LOG = LoggerFactory.getLogger(MasterContainer.class);
+
+  /** The store goes with the container, and a short job's events are all in memory. */
+  private static final Duration STORE_DELAY = Duration.ofSeconds(10);
 
   /** A master's whole life. */
   public interface Life {
@@ -127,6 +131,7 @@ public final class MasterContainer {
     return new Master.Site(
         staging.journal(),
         java.nio.file.Path.of("store").toAbsolutePath(),
+        STORE_DELAY,
         endpoint,
         whereabouts,
         folder -> HadoopFolder.at(new Path(folder), conf));

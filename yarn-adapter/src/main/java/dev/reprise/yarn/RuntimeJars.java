@@ -6,8 +6,10 @@ import java.net.JarURLConnection;
 import java.net.URI;
 import java.nio.channels.FileChannel;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32C;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -25,6 +27,8 @@ public final class RuntimeJars {
   static final String REPRISE_LINK = ".reprise/reprise.jar";
 
   public static final String ROCKSDB_LINK = ".reprise/rocksdbjni.jar";
+
+  private static final Map<List<Object>, String> NAMES = new ConcurrentHashMap<>();
 
   private RuntimeJars() {}
 
@@ -59,7 +63,7 @@ public final class RuntimeJars {
   public static Path upload(File jar, Configuration conf) throws IOException {
     Path folder = Homes.jars(conf);
     FileSystem fs = folder.getFileSystem(conf);
-    Path target = new Path(folder, fingerprint(jar) + "-" + jar.getName());
+    Path target = new Path(folder, nameOf(jar));
     if (!fs.exists(target)) {
       Path draft = new Path(folder, "." + UUID.randomUUID() + ".part");
       fs.mkdirs(folder, FsPermission.createImmutable((short) 0700));
@@ -85,6 +89,17 @@ public final class RuntimeJars {
         LocalResourceVisibility.PRIVATE,
         status.getLen(),
         status.getModificationTime());
+  }
+
+  /** What the jar is called on the cluster. Each version of the file is read once. */
+  public static String nameOf(File jar) throws IOException {
+    List<Object> version = List.of(jar, jar.length(), jar.lastModified());
+    String name = NAMES.get(version);
+    if (name == null) {
+      name = fingerprint(jar) + "-" + jar.getName();
+      NAMES.put(version, name);
+    }
+    return name;
   }
 
   private static String fingerprint(File jar) throws IOException {

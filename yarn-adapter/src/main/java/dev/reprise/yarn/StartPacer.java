@@ -1,9 +1,10 @@
 package dev.reprise.yarn;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -13,68 +14,143 @@ import java.util.function.LongSupplier;
  * Spaces the starts of workers on one node. JVMs that start at once only slow each other, so that
  * all begin late; one after another, the first is soon at work, and a short job never pays for the
  * rest. Each worker that has started lets one more start at a time, so a large node fills quickly.
+ *
+ * <p>Where no core is idle and the pool's workers keep getting through their tasks, one more would
+ * only take their time to load and compile the same code. It waits until either changes.
  */
 final class StartPacer {
   /** A start that takes longer is waiting for something other than a core. */
   private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  /** With fewer workers than cores, it is only their compilers that keep the rest busy. */
+  private static final long SHORT_TASK_NANOS = TimeUnit.MILLISECONDS.toNanos(1_500);
+
+  /** A job that lasts this long hardly notices a start, and YARN takes unused containers back. */
+  private static final long LONGEST_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  private static final double ROOM_FOR_A_WORKER = 0.6;
 
   /** Launches a worker, or says that it is no longer wanted. */
   interface Launch {
     boolean run();
   }
 
-  private record Queued(String worker, Launch launch) {}
+  private record Queued(String worker, long pool, long since, Launch launch) {}
 
-  private static final class Node {
-    final Deque<Queued> queue = new ArrayDeque<>();
-    final Map<String, Long> startingSince = new HashMap<>();
-    int started;
+  private static final class Paced {
+    final Node node;
+    final long pool;
+    long lastLaunch;
+
+    /** When it was launched, came up, or was last seen to have a new attempt. */
+    long lastStep;
+
+    Paced(Node node, long pool, long now) {
+      this.node = node;
+      this.pool = pool;
+      this.lastStep = now;
+    }
   }
 
+  private static final class Node {
+    final List<Queued> queue = new ArrayList<>();
+    final List<Paced> starting = new ArrayList<>();
+    final List<Paced> working = new ArrayList<>();
+    int started;
+    double idleCores;
+  }
+
+  private final int cores;
   private final int atFirst;
   private final LongSupplier clock;
   private final Map<String, Node> nodes = new HashMap<>();
-  private final Map<String, Node> nodeOfStarting = new HashMap<>();
+  private final Map<String, Paced> workers = new HashMap<>();
   private final Set<Node> withQueue = new LinkedHashSet<>();
 
   /** A starting JVM keeps about two cores busy. */
   StartPacer(int coresPerNode, LongSupplier nanoClock) {
+    this.cores = coresPerNode;
     this.atFirst = Math.max(1, coresPerNode / 2);
     this.clock = nanoClock;
   }
 
-  void add(String worker, String node, Launch launch) {
+  void add(String worker, String node, long pool, Launch launch) {
     Node known = nodes.computeIfAbsent(node, name -> new Node());
-    known.queue.add(new Queued(worker, launch));
+    known.queue.add(new Queued(worker, pool, clock.getAsLong(), launch));
     withQueue.add(known);
   }
 
-  /** The worker is ready, or gone. */
-  void settled(String worker) {
-    Node node = nodeOfStarting.remove(worker);
-    if (node != null && node.startingSince.remove(worker) != null) {
-      node.started++;
+  void attached(String worker) {
+    Paced paced = workers.get(worker);
+    if (paced != null && settle(paced)) {
+      paced.lastStep = clock.getAsLong();
+      paced.node.working.add(paced);
     }
+  }
+
+  /**
+   * A worker has looked at its node.
+   *
+   * @param lastLaunch changes with each attempt that the worker is given
+   */
+  void measured(String worker, long lastLaunch, double idleCores) {
+    Paced paced = workers.get(worker);
+    if (paced != null) {
+      paced.node.idleCores = idleCores;
+      if (paced.lastLaunch != lastLaunch) {
+        paced.lastLaunch = lastLaunch;
+        paced.lastStep = clock.getAsLong();
+      }
+    }
+  }
+
+  void gone(String worker) {
+    Paced paced = workers.remove(worker);
+    if (paced != null) {
+      settle(paced);
+      paced.node.working.remove(paced);
+    }
+  }
+
+  private static boolean settle(Paced worker) {
+    boolean wasStarting = worker.node.starting.remove(worker);
+    worker.node.started += wasStarting ? 1 : 0;
+    return wasStarting;
   }
 
   void launchDue() {
     long now = clock.getAsLong();
     for (Node node : withQueue) {
-      Map.copyOf(node.startingSince)
-          .forEach(
-              (worker, since) -> {
-                if (now - since >= PATIENCE_NANOS) {
-                  settled(worker);
-                }
-              });
-      while (!node.queue.isEmpty() && node.startingSince.size() < Math.max(atFirst, node.started)) {
-        Queued next = node.queue.remove();
-        if (next.launch().run()) {
-          node.startingSince.put(next.worker(), now);
-          nodeOfStarting.put(next.worker(), node);
+      List.copyOf(node.starting).stream()
+          .filter(worker -> now - worker.lastStep >= PATIENCE_NANOS)
+          .forEach(StartPacer::settle);
+      for (Iterator<Queued> queue = node.queue.iterator();
+          queue.hasNext() && node.starting.size() < Math.max(atFirst, node.started); ) {
+        Queued next = queue.next();
+        if (!wouldOnlyCrowd(node, next, now)) {
+          queue.remove();
+          launch(node, next, now);
         }
       }
     }
     withQueue.removeIf(node -> node.queue.isEmpty());
+  }
+
+  private void launch(Node node, Queued next, long now) {
+    if (next.launch().run()) {
+      Paced paced = new Paced(node, next.pool(), now);
+      workers.put(next.worker(), paced);
+      node.starting.add(paced);
+      node.idleCores--;
+    }
+  }
+
+  private boolean wouldOnlyCrowd(Node node, Queued next, long now) {
+    List<Paced> peers = node.working.stream().filter(other -> other.pool == next.pool()).toList();
+    long recently = peers.size() < cores ? SHORT_TASK_NANOS : PATIENCE_NANOS;
+    return node.idleCores < ROOM_FOR_A_WORKER
+        && peers.size() >= atFirst
+        && now - next.since() < LONGEST_WAIT_NANOS
+        && peers.stream().anyMatch(peer -> now - peer.lastStep < recently);
   }
 }

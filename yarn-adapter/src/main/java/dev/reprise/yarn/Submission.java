@@ -57,7 +57,12 @@ public final class Submission {
   /** A master has little to compute, so the optimising compiler would only take the tasks' time. */
   public static List<String> masterCommand(String jvmOptions, Class<?> main, String... arguments) {
     return Commands.java(
-        "-XX:TieredStopAtLevel=1 " + Commands.preferSerialCollector(jvmOptions), main, arguments);
+        "-XX:TieredStopAtLevel=1 "
+            + Commands.LATE_COMPILING
+            + " "
+            + Commands.preferSerialCollector(jvmOptions),
+        main,
+        arguments);
   }
 
   /** Puts the jars among the links first, where no other copy of Reprise can shadow them. */

@@ -3,6 +3,7 @@ package dev.reprise.yarn;
 import dev.reprise.decide.Backlog;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.Services;
+import dev.reprise.proto.WorkerReport;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -84,6 +85,11 @@ public final class YarnResources implements ResourceProvider {
   @Override
   public void attached(String worker) {
     news.add(allocator -> allocator.attached(worker));
+  }
+
+  @Override
+  public void measured(WorkerReport report) {
+    news.add(allocator -> allocator.measured(report));
   }
 
   /** Leaves the containers running, for the next attempt or for YARN to stop. */

@@ -133,19 +133,8 @@ public final class WorkerJvms {
   /** The options go in a file, since Java cannot read a long command line of another process. */
   private ProcessBuilder command(Path home, String node, String pool, LocalWorkers.Jvm jvm)
       throws IOException {
-    Path options =
-        Files.write(
-            home.resolve(".options"),
-            jvm.options().stream()
-                .map(
-                    option ->
-                        '"'
-                            + option
-                                .replace("\\", "\\\\")
-                                .replace("\"", "\\\"")
-                                .replace("\n", "\\n")
-                            + '"')
-                .toList());
+    Path options = Files.writeString(home.resolve(".options"), ArgumentFiles.textOf(jvm.options()));
+
     ProcessBuilder builder =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -10,8 +10,11 @@ import dev.reprise.recovery.Journal;
 import dev.reprise.state.Events;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,16 +35,20 @@ final class EventFeed implements AutoCloseable {
   private final EventStream stream;
   private final Services services = new Services();
   private final Scheduler readers = Schedulers.fromExecutor(services.threads("reader", 4), true);
+  private final CountDownLatch closed = new CountDownLatch(1);
   private final Future<?> storing;
   private volatile @Nullable EventStore store;
 
-  EventFeed(Journal.Recovered recovered, Path storeFolder) {
+  EventFeed(Journal.Recovered recovered, Path storeFolder, Duration storeDelay) {
     journal = recovered.journal();
     long position = recovered.state().position();
     stream = new EventStream(position, RECENT_EVENTS, UNREAD_EVENTS);
     storing =
         Services.inBackground(
-            "store", () -> fillStore(storeFolder, recovered.snapshotPosition(), position));
+            "store",
+            () ->
+                (storeDelay.isZero() || !closed.await(storeDelay.toMillis(), TimeUnit.MILLISECONDS))
+                    && fillStore(storeFolder, recovered.snapshotPosition(), position));
   }
 
   private boolean fillStore(Path folder, long snapshotPosition, long recoveredPosition) {
@@ -151,6 +158,7 @@ final class EventFeed implements AutoCloseable {
 
   @Override
   public void close() throws IOException {
+    closed.countDown();
     stream.end(null);
     Services.await(storing);
     services.close();

@@ -25,6 +25,7 @@ import dev.reprise.state.Summaries;
 import dev.reprise.state.Worker;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -50,10 +51,21 @@ public final class Master implements AutoCloseable {
    *
    * @param journal an existing folder, which may hold an earlier master's journal
    * @param store a local folder that the master may wipe
+   * @param storeDelay after which the store is opened and filled, if the master still lives
    * @param whereabouts what its first event says of it
    */
   public record Site(
-      Folder journal, Path store, Endpoint endpoint, StartMaster whereabouts, Folders histories) {}
+      Folder journal,
+      Path store,
+      Duration storeDelay,
+      Endpoint endpoint,
+      StartMaster whereabouts,
+      Folders histories) {
+    public Site(
+        Folder journal, Path store, Endpoint endpoint, StartMaster whereabouts, Folders histories) {
+      this(journal, store, Duration.ZERO, endpoint, whereabouts, histories);
+    }
+  }
 
   /** A master that does not lead yet: its port is being bound, and it can follow the journal. */
   public static final class Standby implements AutoCloseable {
@@ -148,7 +160,7 @@ public final class Master implements AutoCloseable {
     State state = recovered.state();
     List<String> jobs = state.activeJobs().stream().map(Job::id).toList();
     List<String> workers = state.workers().all().stream().map(Worker::id).toList();
-    EventFeed feed = services.add(new EventFeed(recovered, site.store()));
+    EventFeed feed = services.add(new EventFeed(recovered, site.store(), site.storeDelay()));
 
     services.add(resources);
     Wiring wiring =

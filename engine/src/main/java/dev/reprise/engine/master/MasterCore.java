@@ -184,6 +184,8 @@ final class MasterCore {
     }
     if (command.hasAttachWorker()) {
       todo.add(() -> effects.attached(command.getAttachWorker().getReport().getWorker()));
+    } else if (command.getWorkerReport().hasIdleCores()) {
+      todo.add(() -> effects.measured(command.getWorkerReport()));
     }
     events.stream()
         .filter(Event::hasWorkerLost)

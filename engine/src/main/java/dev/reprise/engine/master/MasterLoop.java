@@ -10,6 +10,7 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.Snapshot;
 import dev.reprise.proto.StartMaster;
 import dev.reprise.proto.Tick;
+import dev.reprise.proto.WorkerReport;
 import dev.reprise.recovery.Journal;
 import dev.reprise.state.State;
 import java.io.IOException;
@@ -42,6 +43,9 @@ public final class MasterLoop {
 
     /** See {@link ResourceProvider#attached}. */
     default void attached(String worker) {}
+
+    /** See {@link ResourceProvider#measured}. */
+    default void measured(WorkerReport report) {}
 
     /** See {@link ResourceProvider#room}. Called on the deciding thread. */
     default int room() {

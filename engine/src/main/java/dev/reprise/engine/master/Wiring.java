@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.decide.Backlog;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.proto.Event;
+import dev.reprise.proto.WorkerReport;
 import java.util.List;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,11 @@ final class Wiring implements MasterLoop.Effects {
   @Override
   public void attached(String worker) {
     resources.attached(worker);
+  }
+
+  @Override
+  public void measured(WorkerReport report) {
+    resources.measured(report);
   }
 
   @Override

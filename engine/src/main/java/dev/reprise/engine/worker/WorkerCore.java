@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,11 @@ public final class WorkerCore {
 
     default @Nullable Path logFolder() {
       return null;
+    }
+
+    /** Of the machine, since the last answer, if that is known. */
+    default OptionalDouble idleCores() {
+      return OptionalDouble.empty();
     }
 
     /** Removes what other jobs have left, without waiting for it. */
@@ -216,6 +222,7 @@ public final class WorkerCore {
             .setLastLaunch(lastLaunch)
             .setRetireReason(retireReason);
     attempts.forEach(attempt -> report.addAttempts(attempt.toReport()));
+    host.idleCores().ifPresent(cores -> report.setIdleCores((float) cores));
     unreported.clear();
     return report;
   }

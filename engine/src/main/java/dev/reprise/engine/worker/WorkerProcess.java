@@ -15,6 +15,7 @@ import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,6 +33,7 @@ public final class WorkerProcess implements WorkerCore.Host {
   // Kept, since an attempt may have a stream of its own in its place.
   private final PrintStream err = System.err;
 
+  private final IdleCores idle = new IdleCores();
   private final WorkerFiles files;
 
   private WorkerProcess(Path nodeFolder, byte[] secret) {
@@ -122,6 +124,11 @@ public final class WorkerProcess implements WorkerCore.Host {
   public JobFolder folderOf(Launch launch) {
     return files.folderOf(
         launch.getAttempt().getJob(), launch.getJobPosition(), launch.getJobFilesList());
+  }
+
+  @Override
+  public OptionalDouble idleCores() {
+    return idle.sample();
   }
 
   @Override

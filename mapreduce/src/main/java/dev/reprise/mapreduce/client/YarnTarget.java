@@ -32,6 +32,7 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.yarn.api.records.ApplicationSubmissionContext;
+import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.exceptions.YarnException;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +77,7 @@ final class YarnTarget implements Target {
   private final ResourceMgrDelegate yarn;
   private final Map<JobID, Watched> jobs = new HashMap<>();
   private @Nullable YARNRunner stock;
+  private volatile @Nullable SubmissionWarmUp warmUp;
 
   YarnTarget(Configuration conf) {
     this.conf = conf instanceof JobConf job ? job : new JobConf(conf);
@@ -106,12 +108,18 @@ final class YarnTarget implements Target {
   @Override
   public JobID newJobId() throws IOException, InterruptedException {
     Reachability.check(conf);
-    return yarn.getNewJobID();
+    JobID id = yarn.getNewJobID();
+    warmUp = new SubmissionWarmUp();
+    return id;
   }
 
   @Override
   public void submit(JobID id, String folder, Credentials credentials)
       throws IOException, InterruptedException {
+    SubmissionWarmUp started = warmUp;
+    if (started != null) {
+      started.await();
+    }
     RepriseHistoryToken.addIfNeeded(stock(), credentials);
     Staging staging = stagingOf(id);
     ApplicationSubmissionContext context =
@@ -123,6 +131,11 @@ final class YarnTarget implements Target {
     Map<String, String> environment = new HashMap<>(context.getAMContainerSpec().getEnvironment());
     environment.put("CLASSPATH", JobClassPath.frameworkOf(conf) + ":.");
     context.getAMContainerSpec().setEnvironment(environment);
+    // It reads the splits where they are staged, and each download would hold its start up.
+    Map<String, LocalResource> files =
+        new HashMap<>(context.getAMContainerSpec().getLocalResources());
+    files.keySet().removeIf(name -> name.startsWith(MRJobConfig.JOB_SUBMIT_DIR + "/"));
+    context.getAMContainerSpec().setLocalResources(files);
     context
         .getAMContainerSpec()
         .setServiceData(TaskContainers.masterServices(id, credentials, conf));

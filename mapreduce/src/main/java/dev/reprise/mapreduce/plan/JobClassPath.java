@@ -2,13 +2,12 @@ package dev.reprise.mapreduce.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.reprise.engine.local.ClassPathEntries;
 import dev.reprise.mapreduce.Names;
-import dev.reprise.recovery.LocalFolder;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URL;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -98,25 +97,10 @@ public record JobClassPath(String job, String framework, Optional<String> freshJ
     // Not by Hadoop's loader, which parses a new configuration for each wildcard.
     List<URL> entries = new ArrayList<>();
     for (String entry : classPath.split(":", -1)) {
-      Path path = base.toPath().resolve(entry).normalize();
-      for (Path found :
-          entry.endsWith("/*") ? jarsIn(requireNonNull(path.getParent())) : List.of(path)) {
-        if (Files.exists(found)) {
-          entries.add(found.toUri().toURL());
-        }
+      for (Path found : ClassPathEntries.expand(base.toPath().resolve(entry).normalize())) {
+        entries.add(found.toUri().toURL());
       }
     }
     return entries.toArray(URL[]::new);
-  }
-
-  private static List<Path> jarsIn(Path folder) throws IOException {
-    return Files.isDirectory(folder)
-        ? new LocalFolder(folder)
-            .list().stream()
-                .filter(name -> name.endsWith(".jar") || name.endsWith(".JAR"))
-                .sorted()
-                .map(folder::resolve)
-                .toList()
-        : List.of();
   }
 }

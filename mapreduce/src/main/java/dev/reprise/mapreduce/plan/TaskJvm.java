@@ -47,7 +47,9 @@ public record TaskJvm(
     environment.putIfAbsent("HADOOP_ROOT_LOGGER", logLevel + ",console");
     return new TaskJvm(
         container,
-        LATE_OPTIMISING
+        Commands.LATE_COMPILING
+            + " "
+            + LATE_OPTIMISING
             + " "
             + (container.vcores() == 1 ? Commands.preferSerialCollector(options) : options),
         environment,
