@@ -9,15 +9,10 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
-import org.apache.hadoop.mapreduce.task.reduce.MapHost;
-import org.apache.hadoop.mapreduce.task.reduce.MapOutput;
-import org.apache.hadoop.mapreduce.task.reduce.MergeManager;
-import org.apache.hadoop.mapreduce.task.reduce.ShuffleClientMetrics;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Copies rounds of map output into Hadoop's merge. Several threads share one. */
+/** Copies rounds of map output into a reducer's input. Several threads share one. */
 final class Copier<K, V> {
   private static final Logger LOG = LoggerFactory.getLogger(Copier.class);
 
@@ -28,41 +23,27 @@ final class Copier<K, V> {
       List.of("BAD_ID", "CONNECTION", "IO_ERROR", "WRONG_LENGTH", "WRONG_MAP", "WRONG_REDUCE");
   private static final long BUSY_NODE_PAUSE_MILLIS = 1_000;
 
-  /** One for the JVM, because Hadoop never unregisters any. */
-  private static @Nullable ShuffleClientMetrics sharedMetrics;
-
   private final ShuffleConsumerPlugin.Context<K, V> reduce;
-  private final MergeManager<K, V> merger;
+  private final ReduceInput<K, V> gathered;
   private final FetchQueue queue;
   private final TaskContext master;
   private final LongSummaryStatistics segmentSizes = new LongSummaryStatistics();
-  private final ShuffleClientMetrics metrics;
 
   Copier(
       ShuffleConsumerPlugin.Context<K, V> reduce,
-      MergeManager<K, V> merger,
+      ReduceInput<K, V> gathered,
       FetchQueue queue,
       TaskContext master) {
     this.master = master;
     this.reduce = reduce;
-    this.merger = merger;
+    this.gathered = gathered;
     this.queue = queue;
-
-    this.metrics = metricsFor(reduce);
     ERROR_KINDS.forEach(kind -> reduce.getReporter().getCounter(ERRORS, kind));
-  }
-
-  private static synchronized ShuffleClientMetrics metricsFor(
-      ShuffleConsumerPlugin.Context<?, ?> reduce) {
-    if (sharedMetrics == null) {
-      sharedMetrics = ShuffleClientMetrics.create(reduce.getReduceId(), reduce.getJobConf());
-    }
-    return sharedMetrics;
   }
 
   void copyUntilInterrupted(int copier) throws InterruptedException {
     while (true) {
-      merger.waitForResource();
+      gathered.awaitRoom();
       FetchQueue.Round round = queue.take();
       try (Segments segments = open(round)) {
         for (Input input : round.inputs()) {
@@ -101,30 +82,22 @@ final class Copier<K, V> {
           "the output of " + Names.toHadoop(input.getProducer()) + " has a negative length");
     }
     estimateSize(segment.rawLength());
-    MapOutput<K, V> output = reserve(input, segment.rawLength(), copier);
+    ReduceInput.Copy copy;
     try {
-      output.shuffle(
-          new MapHost(input.getNode(), ""),
-          segment.bytes(),
-          segment.storedLength(),
-          segment.rawLength(),
-          metrics,
-          reduce.getReporter());
-    } catch (IOException | RuntimeException | InternalError e) {
-      // Decompressors meet damaged data with any of these.
-      output.abort();
+      copy = gathered.read(Names.toHadoop(input.getProducer()), segment, copier);
+    } catch (IOException e) {
       throw new IOException(
           "the output of " + Names.toHadoop(input.getProducer()) + " cannot be read", e);
     }
     FetchQueue.Commit commit =
         () -> {
-          output.commit();
+          copy.commit().run();
           reduce.getShuffledMapsCounter().increment(1);
           reduce.getReduceShuffleBytes().increment(segment.storedLength());
         };
     try {
       if (!queue.copied(input, commit)) {
-        output.abort();
+        copy.discard().run();
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -135,22 +108,5 @@ final class Copier<K, V> {
   private synchronized void estimateSize(long segmentSize) {
     segmentSizes.accept(segmentSize);
     master.reportSize((long) (segmentSizes.getAverage() * master.launch().getProducers()));
-  }
-
-  private MapOutput<K, V> reserve(Input input, long size, int copier) throws InterruptedException {
-    try {
-      while (true) {
-        MapOutput<K, V> output = merger.reserve(Names.toHadoop(input.getProducer()), size, copier);
-        if (output != null) {
-          return output;
-        }
-        // Memory is full. If no merge is freeing it yet, other copies in flight are about to start
-        // one.
-        merger.waitForResource();
-        Thread.sleep(1);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -24,7 +24,8 @@ final class DiskSegments implements Segments {
     IndexEntry entry = IndexEntry.read(localDirs, Names.toHadoop(input.getProducer()), partition);
     data = new RandomAccessFile(entry.data().toFile(), "r");
     data.seek(entry.offset());
-    return new Segment(new FileInputStream(data.getFD()), entry.storedLength(), entry.rawLength());
+    return new Segment(
+        new FileInputStream(data.getFD()), entry.storedLength(), entry.rawLength(), entry);
   }
 
   @Override

@@ -15,19 +15,19 @@ import org.apache.hadoop.mapred.RepriseUmbilical;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapred.TaskStatus;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.task.reduce.MergeManagerImpl;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hadoop's merge, fed without its polling: a map's output is fetched the moment the master names
- * it, straight from disk if it is on this node.
+ * A shuffle without Hadoop's polling: a map's output is fetched the moment the master names it,
+ * straight from disk if it is on this node.
  */
 public final class PushedShuffle<K, V> implements ShuffleConsumerPlugin<K, V> {
   /** Waiting for maps is no fault of a reducer, so it gives a sign of life this often. */
   private static final Duration SIGN_OF_LIFE = Duration.ofSeconds(1);
 
   private @Nullable Context<K, V> context;
+  private @Nullable ReduceInput<K, V> input;
 
   @Override
   public void init(Context<K, V> context) {
@@ -43,24 +43,10 @@ public final class PushedShuffle<K, V> implements ShuffleConsumerPlugin<K, V> {
     FetchQueue queue =
         new FetchQueue(
             maps, master.node(), patience(conf), master::reportUnreadable, System::nanoTime);
-    MergeManagerImpl<K, V> merger =
-        new MergeManagerImpl<>(
-            reduce.getReduceId(),
-            conf,
-            reduce.getLocalFS(),
-            reduce.getLocalDirAllocator(),
-            reduce.getReporter(),
-            reduce.getCodec(),
-            reduce.getCombinerClass(),
-            reduce.getCombineCollector(),
-            reduce.getSpilledRecordsCounter(),
-            reduce.getReduceCombineInputCounter(),
-            reduce.getMergedMapOutputsCounter(),
-            queue::abort,
-            reduce.getMergePhase(),
-            reduce.getMapOutputFile());
+    ReduceInput<K, V> gathered = new ReduceInput<>(reduce, queue::abort);
+    input = gathered;
 
-    Copier<K, V> copier = new Copier<>(reduce, merger, queue, master);
+    Copier<K, V> copier = new Copier<>(reduce, gathered, queue, master);
     List<Thread> threads =
         new ArrayList<>(List.of(start("shuffle-news", queue, () -> listen(master, queue))));
     int copiers = Math.min(maps, Math.max(1, conf.getInt(MRJobConfig.SHUFFLE_PARALLEL_COPIES, 5)));
@@ -81,12 +67,7 @@ public final class PushedShuffle<K, V> implements ShuffleConsumerPlugin<K, V> {
     reduce.getCopyPhase().complete();
     reduce.getStatus().setPhase(TaskStatus.Phase.SORT);
     reduce.getReduceTask().statusUpdate(reduce.getUmbilical());
-    RawKeyValueIterator merged;
-    try {
-      merged = merger.close();
-    } catch (Throwable e) {
-      throw new IOException("the merge of map output failed", e);
-    }
+    RawKeyValueIterator merged = gathered.merge();
     queue.checkNotAborted();
     return merged;
   }
@@ -132,5 +113,9 @@ public final class PushedShuffle<K, V> implements ShuffleConsumerPlugin<K, V> {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    if (input != null) {
+      input.close();
+    }
+  }
 }

@@ -144,7 +144,7 @@ final class ServedSegments implements Segments {
       throw new IOException(
           "the shuffle service sent a part of " + map + " that was not asked for");
     }
-    return new Segment(in, storedLength, rawLength);
+    return new Segment(in, storedLength, rawLength, null);
   }
 
   @Override

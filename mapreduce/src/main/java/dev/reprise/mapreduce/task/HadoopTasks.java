@@ -4,6 +4,7 @@ import dev.reprise.engine.NoRetryException;
 import dev.reprise.engine.TaskContext;
 import dev.reprise.engine.worker.WorkerProcess;
 import dev.reprise.mapreduce.Names;
+import dev.reprise.mapreduce.sort.SortMemory;
 import dev.reprise.proto.Launch;
 import dev.reprise.proto.MapReduceResult;
 import java.io.IOException;
@@ -13,7 +14,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapTask;
 import org.apache.hadoop.mapred.ReduceTask;
-import org.apache.hadoop.mapred.RepriseSortBuffer;
 import org.apache.hadoop.mapred.RepriseUmbilical;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapred.TaskAttemptID;
@@ -55,7 +55,7 @@ final class HadoopTasks {
     TaskAttemptID id = Names.toHadoop(launch.getAttempt());
     int index = launch.getAttempt().getTask();
     if (id.getTaskType() == TaskType.REDUCE) {
-      RepriseSortBuffer.release();
+      SortMemory.release();
       return new ReduceTask(MRJobConfig.JOB_CONF_FILE, id, index, launch.getProducers(), 1);
     }
     Path splits =

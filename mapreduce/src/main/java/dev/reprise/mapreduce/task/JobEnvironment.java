@@ -20,7 +20,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputFile;
 import org.apache.hadoop.mapred.MapTask;
-import org.apache.hadoop.mapred.RepriseSortBuffer;
+import org.apache.hadoop.mapred.RepriseCollector;
 import org.apache.hadoop.mapred.ShuffleConsumerPlugin;
 import org.apache.hadoop.mapred.YarnOutputFiles;
 import org.apache.hadoop.mapreduce.MRConfig;
@@ -94,7 +94,7 @@ final class JobEnvironment {
         base,
         MRJobConfig.MAP_OUTPUT_COLLECTOR_CLASS_ATTR,
         MapTask.MapOutputBuffer.class.getName(),
-        RepriseSortBuffer.class.getName() + "," + MapTask.MapOutputBuffer.class.getName());
+        RepriseCollector.class.getName() + "," + MapTask.MapOutputBuffer.class.getName());
     HadoopFolder.closeFilesPromptly(base);
     MRApps.setupDistributedCacheLocal(base);
     MRApps.setJobClassLoader(base);

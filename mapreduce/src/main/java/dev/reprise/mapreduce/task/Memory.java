@@ -1,11 +1,11 @@
 package dev.reprise.mapreduce.task;
 
+import dev.reprise.mapreduce.sort.SortMemory;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryPoolMXBean;
 import java.lang.management.MemoryType;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.hadoop.mapred.RepriseSortBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Notices when what earlier attempts left in memory would crowd the next one. */
@@ -36,7 +36,7 @@ final class Memory {
   /** Only the old generation takes a threshold. Short attempts never fill it, and pay nothing. */
   private boolean isHeapCrowded() {
     long old = used(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported());
-    return old - OWN_HEAP - RepriseSortBuffer.keptBytes() > Runtime.getRuntime().maxMemory() / 8;
+    return old - OWN_HEAP - SortMemory.keptBytes() > Runtime.getRuntime().maxMemory() / 8;
   }
 
   private long used(Predicate<MemoryPoolMXBean> which) {

@@ -6,19 +6,38 @@ import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.util.Progressable;
 
 /** Hadoop's local file system, as a task in a worker needs it. */
 public final class WorkerFileSystem extends LocalFileSystem {
+  private static final int MIN_BUFFER_BYTES = 32 << 10;
+
   public WorkerFileSystem() {
     super(new Raw());
   }
 
   private static final class Raw extends RawLocalFileSystem {
+    /** With Hadoop's default of 4 KB, system calls are most of what writing a large file costs. */
+    @Override
+    public FSDataOutputStream create(
+        Path file,
+        FsPermission permission,
+        boolean overwrite,
+        int bufferSize,
+        short replication,
+        long blockSize,
+        Progressable progress)
+        throws IOException {
+      int buffer = isChecksumFile(file) ? bufferSize : Math.max(bufferSize, MIN_BUFFER_BYTES);
+      return super.create(file, permission, overwrite, buffer, replication, blockSize, progress);
+    }
+
     /** Without its native library, Hadoop starts a {@code chmod} process for every file. */
     @Override
     public void setPermission(Path path, FsPermission permission) throws IOException {

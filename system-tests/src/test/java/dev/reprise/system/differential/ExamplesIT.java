@@ -65,10 +65,9 @@ class ExamplesIT extends OnBothFrameworks {
     List<String> log =
         Files.readAllLines(both.reprise.folder().resolve("state/logs/worker-1-1.log"));
     assertThat(log)
-        .filteredOn(line -> line.matches(".*collector class = .*RepriseSortBuffer"))
+        .filteredOn(line -> line.matches(".*collector class = .*RepriseCollector"))
         .hasSize(3);
     assertThat(log).filteredOn(line -> line.endsWith("Finished spill 3")).hasSize(3);
-    assertThat(log).filteredOn(line -> line.contains("bufvoid = " + (3 << 20))).isNotEmpty();
   }
 
   @ParameterizedTest
