@@ -129,7 +129,6 @@ record Placement(Decision decision) {
   }
 
   private boolean startOne(Job job, boolean evenToWait) {
-
     int[] startable = Backlog.startable(job);
     for (int index = 0; index < startable.length; index++) {
       Stage stage = job.stages().get(index);

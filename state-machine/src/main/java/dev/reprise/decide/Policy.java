@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param workerExit how long a retired worker may take to exit
  * @param workerIdle how long a worker is kept without work
  * @param lease how long a commit grant lasts unless it is renewed
- * @param starvation how long consumers may hold every worker while a producer waits for one
+ * @param starvation how long attempts that only wait may hold every worker while work waits for one
  * @param sharing null unless the master is a session
  */
 public record Policy(

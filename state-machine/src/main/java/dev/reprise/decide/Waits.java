@@ -8,37 +8,63 @@ import dev.reprise.state.Job;
 import dev.reprise.state.Stage;
 import dev.reprise.state.Workers;
 import java.util.Comparator;
-import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Says what a job that makes no headway waits for, and ends the wait where the job itself causes
- * it.
+ * Says what a job that makes no headway waits for, and ends the wait where the worker that it lacks
+ * is held by one that only waits itself.
  */
 record Waits(Decision decision) {
   void review(Job job) {
-    List<Attempt> running = job.attempts().stream().filter(Attempt::isRunning).toList();
-    Stage starved = running.stream().allMatch(Waits::awaitsInput) ? firstStarved(job) : null;
+    Stage starved = running(job).allMatch(Waits::awaitsInput) ? firstStarved(job) : null;
     String reason = starved != null ? "a worker for " + starved.name() : blockingLease(job);
-    if (!reason.equals(job.waitingFor())) {
+    // Recording it again starts the clock again, so that room is made for one worker at a time.
+    if (!reason.equals(job.waitingFor())
+        || (starved != null && isOverdue(job) && makeRoom(starved))) {
       record(job, reason);
-    } else if (starved != null
-        && isOverdue(job)
-        && new Shares(decision).retireAnotherPools(starved)) {
-      record(job, reason);
-    } else if (starved != null && isOverdue(job)) {
-      running.stream()
-          .filter(attempt -> !attempt.holdsGrant())
-          .min(Comparator.comparingDouble(Attempt::progress))
-          .ifPresent(
-              victim -> {
-                new AttemptRules(decision)
-                    .interrupt(
-                        victim, false, "it was preempted to make room for " + starved.name());
-                // Starts the clock again, so that consumers are preempted one at a time.
-                record(job, reason);
-              });
     }
+  }
+
+  private boolean makeRoom(Stage starved) {
+    Job job = starved.job();
+    return new Shares(decision).retireAnotherPools(starved)
+        || preemptOne(running(job), starved.name())
+        || preemptOne(waitingInOtherJobs(starved), starved.name() + " of " + job.id());
+  }
+
+  /**
+   * None for a stage that would only wait in turn, and none whose worker the stage could not have:
+   * one of a higher priority, or on a node that its job shuns.
+   */
+  private Stream<Attempt> waitingInOtherJobs(Stage starved) {
+    if (starved.lacksInput()) {
+      return Stream.empty();
+    }
+    Job job = starved.job();
+    Set<String> shunned = Blacklist.of(job, decision.state());
+    return decision.state().activeJobs().stream()
+        .filter(other -> other.spec().getPriority() <= job.spec().getPriority())
+        .flatMap(Waits::running)
+        .filter(attempt -> awaitsInput(attempt) && !shunned.contains(attempt.node()));
+  }
+
+  private boolean preemptOne(Stream<Attempt> consumers, String beneficiary) {
+    Optional<Attempt> victim =
+        consumers
+            .filter(attempt -> !attempt.holdsGrant())
+            .min(Comparator.comparingDouble(Attempt::progress));
+    victim.ifPresent(
+        attempt ->
+            new AttemptRules(decision)
+                .interrupt(attempt, false, "it was preempted to make room for " + beneficiary));
+    return victim.isPresent();
+  }
+
+  private static Stream<Attempt> running(Job job) {
+    return job.attempts().stream().filter(Attempt::isRunning);
   }
 
   /** The cluster's headroom is not consulted: it may never be granted. */

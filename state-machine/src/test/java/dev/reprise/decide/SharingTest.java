@@ -1,6 +1,7 @@
 package dev.reprise.decide;
 
 import static dev.reprise.decide.Scenario.maps;
+import static dev.reprise.decide.Scenario.reduces;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.proto.Blacklisting;
@@ -97,6 +98,45 @@ class SharingTest {
     assertThat(jobsOn("a", "b")).containsOnly("low");
     session.succeeds("a", "b");
     assertThat(jobsOn("a", "b")).containsOnly("high");
+  }
+
+  /** Its map runs on "a", and its reducer waits for that on "b". */
+  private void fillWithAMapAndItsReducer(int priority) {
+    bounds(0, 2, 2);
+    attach(SMALL, "b", "a");
+    session.when(
+        Command.newBuilder()
+            .setSubmitJob(
+                job("early", SMALL, 1)
+                    .addStages(reduces(1, 1).setPool(SMALL))
+                    .setPriority(priority)));
+  }
+
+  @Test
+  void aReducerThatOnlyWaitsMakesRoomForAnotherJobsWork() {
+    fillWithAMapAndItsReducer(0);
+    submit("late", SMALL, 1, 0);
+    session.given().ticks(4_000).then().ticks(3_000).then("kill reduce 0.0");
+
+    session.dies("b").workerIn("c", SMALL);
+
+    assertThat(jobsOn("c")).containsExactly("late");
+  }
+
+  @Test
+  void itMakesNoRoomForALowerPriority() {
+    fillWithAMapAndItsReducer(1);
+    submit("late", SMALL, 1, 0);
+    session.given().ticks(20_000).then();
+  }
+
+  @Test
+  void aReducerThatHasItsInputIsNotPreempted() {
+    fillWithAMapAndItsReducer(0);
+    submit("next", SMALL, 1, 0);
+    session.succeeds("a");
+    submit("late", SMALL, 1, 0);
+    session.given().ticks(20_000).then();
   }
 
   @Test
