@@ -10,10 +10,7 @@ import dev.reprise.proto.AddressRecord;
 import dev.reprise.proto.api.MasterInfo;
 import dev.reprise.recovery.LocalFolder;
 import dev.reprise.recovery.Rendezvous;
-import io.netty.channel.group.ChannelGroup;
-import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.handler.ssl.SslContext;
-import io.netty.util.concurrent.ImmediateEventExecutor;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -32,14 +29,12 @@ import reactor.netty.http.server.HttpServer;
 
 /** A master's HTTP port. It is a standby's until it is given a session. */
 public final class RestServer implements AutoCloseable {
-  static final int MAX_CONNECTIONS = 512;
-
   private static final Duration IDLE = Duration.ofSeconds(60);
-  private static final Duration CLOSING = Duration.ofSeconds(2);
   private static final int READ_THREADS = 16;
   private static final int WRITE_THREADS = 8;
 
   private final Services services;
+  private final Connections connections = new Connections();
   private final Router router;
   private final DisposableServer server;
   private volatile Supplier<Rendezvous.@Nullable Address> leader = () -> null;
@@ -56,6 +51,7 @@ public final class RestServer implements AutoCloseable {
             threads("read", READ_THREADS),
             threads("write", WRITE_THREADS),
             timer,
+            connections,
             this::outage);
     add(
         Route.view(
@@ -83,15 +79,13 @@ public final class RestServer implements AutoCloseable {
 
   private DisposableServer listen(Endpoint endpoint, int port) throws IOException {
     IoThreads network = services.add(new IoThreads("reprise-rest-io"));
-    ChannelGroup connections = new DefaultChannelGroup(ImmediateEventExecutor.INSTANCE);
-    services.onClose(() -> connections.close().await(CLOSING.toMillis()));
+    services.onClose(connections::closeAll);
     HttpServer unbound =
         HttpServer.create()
             .host(endpoint.bindHost())
             .port(port)
             .runOn(network, false)
             .idleTimeout(IDLE)
-            .maxConnections(MAX_CONNECTIONS)
             .httpRequestDecoder(
                 limits ->
                     limits
@@ -99,7 +93,7 @@ public final class RestServer implements AutoCloseable {
                         .maxHeaderSize(MalformedRequests.MAX_HEADER_BYTES))
             .doOnChannelInit(
                 (observer, channel, peer) -> {
-                  connections.add(channel);
+                  connections.admit(channel);
                   channel
                       .pipeline()
                       .addAfter(NettyPipeline.HttpCodec, "malformed", new MalformedRequests());

@@ -36,6 +36,7 @@ final class Router {
   private final Scheduler readers;
   private final Scheduler writers;
   private final Scheduler timer;
+  private final Connections connections;
   private final Supplier<String> outage;
   private final List<Route> routes = new CopyOnWriteArrayList<>();
   private volatile Set<InetAddress> viewers = Set.of();
@@ -50,7 +51,9 @@ final class Router {
       Scheduler readers,
       Scheduler writers,
       Scheduler timer,
+      Connections connections,
       Supplier<String> outage) {
+    this.connections = connections;
     this.timer = timer;
     this.token = Tokens.of(secret).getBytes(UTF_8);
     this.readers = readers;
@@ -74,6 +77,9 @@ final class Router {
     response.header("Cache-Control", "no-store").header("X-Content-Type-Options", "nosniff");
     Scheduler threads = isGet(request) ? readers : writers;
     Call call = new Call(request, response, hasToken(request), threads, timer);
+    if (call.isOwner()) {
+      request.withConnection(connection -> connections.trust(connection.channel()));
+    }
     // Settled before the queue, which strangers could otherwise fill.
     if (!call.isOwner() && !isViewer(request)) {
       return fail(call.withHeader("WWW-Authenticate", "Bearer"), stranger(call));

@@ -20,6 +20,8 @@ import dev.reprise.recovery.LocalFolder;
 import dev.reprise.recovery.Rendezvous;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,6 +101,27 @@ class MastersIT {
     Served forgetful = restart(onSameDisk, 0);
     until("the store has given its space back", () -> tables(forgetful) == 0);
     assertThat(forgetful.get("/jobs/good/attempts").statusCode()).isEqualTo(404);
+  }
+
+  @Test
+  void connectionsThatNeverShowTheTokenMakeRoomForTheOwner() throws Exception {
+    Served served = standby().lead(10);
+    // The oldest connection of all, and the owner's.
+    HttpResponse<Stream<String>> events =
+        Served.HTTP.send(
+            served.owner("GET", "/events", "").build(), HttpResponse.BodyHandlers.ofLines());
+    Socket first = services.add(new Socket(InetAddress.getLoopbackAddress(), served.server.port()));
+    first.getOutputStream().write("GET / HTTP/1.1\r\nHost: stranger\r\n\r\n".getBytes(UTF_8));
+    first.getInputStream().read();
+    for (int count = 1; count < Connections.MAX; count++) {
+      services.add(new Socket(InetAddress.getLoopbackAddress(), served.server.port()));
+    }
+
+    first.setSoTimeout(20_000);
+    assertThat(first.getInputStream().readAllBytes()).asString(UTF_8).contains("401");
+    assertThat(served.get("/overview").statusCode()).isEqualTo(200);
+    served.run(counting("seen", 0));
+    assertThat(events.body().anyMatch(line -> line.contains("jobFinished"))).isTrue();
   }
 
   @Test
