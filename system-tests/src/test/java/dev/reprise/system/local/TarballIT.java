@@ -80,6 +80,8 @@ class TarballIT {
         .allSatisfy(jar -> assertThat(list).contains(":" + jar.replace(".jar", ":")));
     assertThat(list).contains(":rocksdbjni:", ":reactor-core:", ":protobuf-java:", ":picocli:");
     assertThat(Folders.find(top.resolve("licenses"), "NOTICE.*")).isNotEmpty();
+    assertThat(Folders.names(top.resolve("licenses")))
+        .contains("netty-NOTICE.txt", "re2j.txt", "rocksdb-natives.txt");
     assertThat(top.resolve("LICENSE")).exists();
   }
 
