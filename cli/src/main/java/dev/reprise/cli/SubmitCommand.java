@@ -146,7 +146,7 @@ final class SubmitCommand implements Callable<Integer> {
     }
     JobWatch watch = new JobWatch(job.getId());
     session.follow(job.getId(), watch::accept);
-    return watch.summary();
+    return showResults(watch);
   }
 
   private JobSummary runAlone(JobSpec job, boolean isLocal) throws IOException {
@@ -167,7 +167,7 @@ final class SubmitCommand implements Callable<Integer> {
           show(run.state().logs(), event.getTaskSucceeded().getAttempt());
         }
       }
-      return watch.summary();
+      return showResults(watch);
     }
   }
 
@@ -207,15 +207,30 @@ final class SubmitCommand implements Callable<Integer> {
   private void show(Path logs, AttemptId attempt) throws IOException {
     String name = new CommandRunner().logName(attempt);
     for (Map.Entry<String, PrintStream> stream :
-        List.of(
-            Map.entry("stdout_", json ? System.err : System.out),
-            Map.entry("stderr_", System.err))) {
+        List.of(Map.entry("stdout_", programsOutput()), Map.entry("stderr_", System.err))) {
       Path log = logs.resolve(stream.getKey() + name);
       if (Files.exists(log)) {
         Files.copy(log, stream.getValue());
         stream.getValue().flush();
       }
     }
+  }
+
+  private JobSummary showResults(JobWatch ended) {
+    PrintStream out = programsOutput();
+    for (byte[] result : ended.results()) {
+      out.writeBytes(result);
+      if (result[result.length - 1] != '\n') {
+        out.println();
+      }
+    }
+    out.flush();
+    return ended.summary();
+  }
+
+  /** JSON has standard output to itself. */
+  private PrintStream programsOutput() {
+    return json ? System.err : System.out;
   }
 
   private int print(JobSummary job) throws IOException {

@@ -27,8 +27,6 @@ public final class JobOutcome {
   private JobState state = JobState.RUNNING;
   private String reason = "";
 
-  private JobOutcome() {}
-
   public static Mono<JobOutcome> of(Flux<Event> events) {
     return upToEnd(events).collect(JobOutcome::new, JobOutcome::add);
   }
@@ -41,7 +39,8 @@ public final class JobOutcome {
         .filter(event -> !event.hasJobArchived());
   }
 
-  private void add(Event event) {
+  /** Takes the job's next event. */
+  public void add(Event event) {
     switch (event.getKindCase()) {
       case JOB_SUBMITTED ->
           event
@@ -85,6 +84,11 @@ public final class JobOutcome {
 
   public String reason() {
     return reason;
+  }
+
+  /** The stages that no other waits for. */
+  public List<String> lastStages() {
+    return List.copyOf(outputs.keySet());
   }
 
   public List<byte[]> outputs(String stage) {
