@@ -69,4 +69,13 @@ public final class Blobs {
       throw new IllegalStateException("every JVM has SHA-256", e);
     }
   }
+
+  /** Refuses a file that cannot be read, since that is no reason to try another master. */
+  public static InputStream openToSend(Source source) throws RefusedException {
+    try {
+      return source.open();
+    } catch (IOException e) {
+      throw new RefusedException("a file of the job cannot be read: " + e);
+    }
+  }
 }

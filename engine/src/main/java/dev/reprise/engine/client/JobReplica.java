@@ -149,12 +149,6 @@ public final class JobReplica {
     return hasEnded();
   }
 
-  public synchronized void awaitEnd() throws InterruptedException {
-    while (!hasEnded()) {
-      wait();
-    }
-  }
-
   public synchronized <T> T read(Function<View, T> reader) {
     Job job = state.job(jobId);
     JobState shown =

@@ -93,7 +93,6 @@ public final class MasterCall implements Closeable {
    * @param mustExist whether to give up on a job that the master does not know, or wait for it
    */
   public void follow(JobReplica replica, boolean mustExist) throws IOException {
-
     // The replica's last event is asked for again, since a power cut may have undone it.
     Event last = replica.lastEvent();
     long after = last == null ? 0 : last.getPosition() - 1;

@@ -5,57 +5,28 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.engine.JobIds;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.blob.Blobs;
-import dev.reprise.events.speculation.PeerPolicy;
-import dev.reprise.events.speculation.SpeculationPolicy;
-import dev.reprise.proto.Edge;
 import dev.reprise.proto.JobFile;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.ProgramCall;
-import dev.reprise.proto.StageSpec;
 import dev.reprise.state.JobSpecs;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Reads a {@code job.json}. Each fault is refused with its line and field. */
 public final class JobFiles {
   public static final int MAX_BYTES = 4 << 20;
   private static final String BLOB_PREFIX = "sha256:";
-  private static final int DEFAULT_ATTEMPTS = 3;
   private static final List<String> JOB_FIELDS =
       List.of("id", "name", "priority", "directory", "env", "files", "stages");
-  private static final List<String> STAGE_FIELDS =
-      List.of(
-          "name",
-          "tasks",
-          "command",
-          "shell",
-          "env",
-          "after",
-          "afterEach",
-          "attempts",
-          "timeoutSeconds",
-          "maxRunning",
-          "speculate");
 
   /** Makes a blob of a file that the job names by its path. */
   public interface Uploads {
     String blobOf(String path) throws IOException;
   }
-
-  private record Declared(Json place, StageSpec spec, Map<String, Json> producers) {}
-
-  private final Map<String, Declared> declared = new LinkedHashMap<>();
-  private final Map<String, StageSpec> ordered = new LinkedHashMap<>();
-  private final ProgramCall.Builder common = ProgramCall.newBuilder();
 
   private JobFiles() {}
 
@@ -86,7 +57,7 @@ public final class JobFiles {
     if (json.length > MAX_BYTES) {
       throw new RefusedException("a job's file may have " + MAX_BYTES + " bytes");
     }
-    return new JobFiles().job(Json.parse(json), directory, uploads);
+    return job(Json.parse(json), directory, uploads);
   }
 
   /**
@@ -103,9 +74,10 @@ public final class JobFiles {
     return root.toBytes();
   }
 
-  private JobSpec job(Json root, String directory, Uploads uploads) throws RefusedException {
+  private static JobSpec job(Json root, String directory, Uploads uploads) throws RefusedException {
     Map<String, Json> fields = root.fields(JOB_FIELDS);
     JobSpec.Builder job = JobSpec.newBuilder();
+    ProgramCall.Builder common = ProgramCall.newBuilder();
     common.setDirectory(fields.containsKey("files") ? "" : directory);
     for (String name : JOB_FIELDS) {
       Json value = fields.get(name);
@@ -115,19 +87,16 @@ public final class JobFiles {
           case "name" -> job.setName(value.string());
           case "priority" -> job.setPriority(value.number(-1_000_000, 1_000_000));
           case "directory" -> common.setDirectory(absolute(value));
-          case "env" -> addVariables(value, common);
+          case "env" -> StageList.addVariables(value, common);
           case "files" -> addFiles(value, uploads, job);
-          default -> declareAll(value);
+          default -> job.addAllStages(StageList.read(value, common.build()));
         }
       }
     }
-    if (declared.isEmpty()) {
+    if (job.getStagesCount() == 0) {
       throw fields.getOrDefault("stages", root).fault("needs at least one stage");
     }
-    for (Declared stage : declared.values()) {
-      order(stage, new LinkedHashSet<>());
-    }
-    return job.addAllStages(ordered.values()).build();
+    return job.build();
   }
 
   private static String id(Json value) throws RefusedException {
@@ -143,16 +112,6 @@ public final class JobFiles {
       throw value.fault("must be an absolute path");
     }
     return value.string();
-  }
-
-  private static void addVariables(Json variables, ProgramCall.Builder call)
-      throws RefusedException {
-    for (Map.Entry<String, Json> variable : variables.entries().entrySet()) {
-      if (!variable.getKey().matches("[^=\\x00]+")) {
-        throw variable.getValue().fault("is no name for a variable");
-      }
-      call.putEnvironment(variable.getKey(), variable.getValue().string());
-    }
   }
 
   /** Whether a file of a job may be called so. */
@@ -187,145 +146,5 @@ public final class JobFiles {
                         : e.getMessage()));
       }
     }
-  }
-
-  private void declareAll(Json stages) throws RefusedException {
-    if (stages.items().size() > JobSpecs.MAX_STAGES) {
-      throw stages.fault(
-          "lists " + stages.items().size() + " stages; the limit is " + JobSpecs.MAX_STAGES);
-    }
-    long tasks = 0;
-    long bytes = 0;
-    for (Json place : stages.items()) {
-      Declared stage = declare(place);
-      if (declared.put(stage.spec().getName(), stage) != null) {
-        throw place.fault("has the name of an earlier stage");
-      }
-      tasks += stage.spec().getTasks();
-      bytes += stage.spec().getSerializedSize();
-      if (tasks > JobSpecs.MAX_TASKS) {
-        throw place.fault(
-            "brings the job to " + tasks + " tasks; the limit is " + JobSpecs.MAX_TASKS);
-      }
-      if (bytes > JobSpecs.MAX_BYTES) {
-        throw place.fault(
-            "brings the job's description past its limit of " + JobSpecs.MAX_BYTES + " bytes");
-      }
-    }
-  }
-
-  private Declared declare(Json place) throws RefusedException {
-    Map<String, Json> fields = place.fields(STAGE_FIELDS);
-    StageSpec.Builder stage =
-        StageSpec.newBuilder()
-            .setRunner(CommandRunner.NAME)
-            .setTasks(1)
-            .setMaxAttempts(DEFAULT_ATTEMPTS);
-    ProgramCall.Builder call = common.clone();
-    Map<String, Json> producers = new HashMap<>();
-    for (String name : STAGE_FIELDS) {
-      Json value = fields.get(name);
-      if (value != null) {
-        switch (name) {
-          case "name" -> stage.setName(stageName(value));
-          case "tasks" -> stage.setTasks(value.number(0, JobSpecs.MAX_TASKS));
-          case "command" -> addArguments(value, call);
-          case "shell" ->
-              call.setIsShell(true)
-                  .addArguments("/bin/sh")
-                  .addArguments("-c")
-                  .addArguments(value.string());
-          case "env" -> addVariables(value, call);
-          case "after" -> addEdges(value, Edge.Kind.ALL_TO_ALL, stage, producers);
-          case "afterEach" -> addEdges(value, Edge.Kind.ONE_TO_ONE, stage, producers);
-          case "attempts" -> stage.setMaxAttempts(value.number(1, 100));
-          case "timeoutSeconds" ->
-              stage.setTimeoutMillis(1_000L * value.number(0, Integer.MAX_VALUE));
-          case "maxRunning" -> stage.setRunningLimit(value.number(1, JobSpecs.MAX_TASKS));
-          default -> {
-            if (value.bool()) {
-              stage.setSpeculation(SpeculationPolicy.defaults(PeerPolicy.NAME));
-            }
-          }
-        }
-      }
-    }
-    if (stage.getName().isEmpty()) {
-      throw place.fault("needs a name");
-    }
-    if (fields.containsKey("command") == fields.containsKey("shell")) {
-      throw place.fault("needs either a command or a shell line");
-    }
-    return new Declared(place, stage.setPayload(call.build().toByteString()).build(), producers);
-  }
-
-  /** It becomes the name of a folder. */
-  private static String stageName(Json value) throws RefusedException {
-    if (!value.string().matches("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}_. -]{0,59}")) {
-      throw value.fault("must be 1 to 60 letters, digits, spaces, dots, dashes and underscores");
-    }
-    return value.string();
-  }
-
-  private static void addArguments(Json command, ProgramCall.Builder call) throws RefusedException {
-    if (command.isString()) {
-      throw command.fault(
-          "must be a list of the program and its arguments; for a line that a shell reads, use shell");
-    }
-    if (command.items().isEmpty()) {
-      throw command.fault("needs a program");
-    }
-    for (Json argument : command.items()) {
-      call.addArguments(argument.string());
-    }
-  }
-
-  private static void addEdges(
-      Json names, Edge.Kind kind, StageSpec.Builder stage, Map<String, Json> producers)
-      throws RefusedException {
-    for (Json name : names.isString() ? List.of(names) : names.items()) {
-      if (producers.put(name.string(), name) != null) {
-        throw name.fault("names " + Json.quote(name.string()) + " a second time");
-      }
-      stage.addInputs(Edge.newBuilder().setFrom(name.string()).setKind(kind));
-    }
-  }
-
-  /** The file may list stages in any order, but the engine takes producers first. */
-  private void order(Declared stage, Set<String> consumers) throws RefusedException {
-    String name = stage.spec().getName();
-    if (ordered.containsKey(name)) {
-      return;
-    }
-    consumers.add(name);
-    for (Edge edge : stage.spec().getInputsList()) {
-      Json place = requireNonNull(stage.producers().get(edge.getFrom()));
-      Declared producer = declared.get(edge.getFrom());
-      if (producer == null) {
-        throw place.fault("names " + Json.quote(edge.getFrom()) + ", but there is no such stage");
-      }
-      if (consumers.contains(edge.getFrom())) {
-        throw place.fault(
-            "closes a cycle: "
-                + consumers.stream()
-                    .dropWhile(other -> !other.equals(edge.getFrom()))
-                    .collect(Collectors.joining(" after "))
-                + " after "
-                + edge.getFrom());
-      }
-      if (edge.getKind() == Edge.Kind.ONE_TO_ONE
-          && producer.spec().getTasks() != stage.spec().getTasks()) {
-        throw place.fault(
-            "pairs "
-                + stage.spec().getTasks()
-                + " tasks with the "
-                + producer.spec().getTasks()
-                + " of "
-                + edge.getFrom());
-      }
-      order(producer, consumers);
-    }
-    consumers.remove(name);
-    ordered.put(name, stage.spec());
   }
 }

@@ -42,7 +42,8 @@ record JobEvents(MasterLoop loop, EventFeed feed, Master.Folders folders, Schedu
             where -> {
               if (request.getMustExist() && !where.isKnown()) {
                 return Flux.error(new RefusedException("the session knows no job " + job));
-              } // The archiving comes whatever the position, so that a follower knows the end.
+              }
+              // The archiving comes whatever the position, so that a follower knows the end.
               Predicate<Event> isWanted =
                   event ->
                       (event.getPosition() > after || event.hasJobArchived())

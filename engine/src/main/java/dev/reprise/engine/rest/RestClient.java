@@ -1,11 +1,13 @@
 package dev.reprise.engine.rest;
 
+import static dev.reprise.engine.rest.RestCalls.check;
+import static dev.reprise.engine.rest.RestCalls.read;
+import static dev.reprise.engine.rest.RestCalls.send;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.Parser;
 import com.google.protobuf.util.JsonFormat;
 import dev.reprise.engine.RefusedException;
-import dev.reprise.engine.Services;
 import dev.reprise.engine.blob.Blobs;
 import dev.reprise.engine.client.SessionAccess;
 import dev.reprise.engine.command.JobFiles;
@@ -18,48 +20,32 @@ import dev.reprise.proto.api.JobPage;
 import dev.reprise.proto.api.Logs;
 import dev.reprise.proto.api.Overview;
 import dev.reprise.proto.api.StopRequest;
-import dev.reprise.recovery.Rendezvous;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A session's HTTP API, through any number of its masters. Each request is safe to repeat, and is
  * repeated while no master answers. A refusal is a {@link ProblemException}. For one thread.
  */
 public final class RestClient {
-  /** A large job's first question takes as long as reading its history. */
-  private static final Duration SILENCE = Duration.ofMinutes(5);
-
-  private static final long MAX_PAUSE_MILLIS = 1_000;
-  private static final int CHUNK_BYTES = 64 << 10;
   private static final String DATA = "data: ";
 
   public record Submission(JobInfo job, boolean isNew) {}
 
-  private interface Exchange<T> {
-    T make(HttpURLConnection call) throws IOException;
-  }
-
-  private final SessionAccess access;
-  private final Duration patience;
-  private Rendezvous.@Nullable Address master;
-  private long lastHeard;
+  private final RestCalls calls;
 
   /** The patience is how long it waits for a master. */
   public RestClient(SessionAccess access, Duration patience) {
-    this.access = access;
-    this.patience = patience;
+    calls = new RestCalls(access, patience);
   }
 
   public Overview overview() throws IOException {
@@ -109,7 +95,7 @@ public final class RestClient {
     }
     while (true) {
       try {
-        return call(
+        return calls.make(
             "/jobs",
             call -> {
               send(call, "POST", Http.JSON, new ByteArrayInputStream(jobJson));
@@ -132,28 +118,19 @@ public final class RestClient {
   }
 
   public void putBlob(String hash, Blobs.Source source) throws IOException {
-    call(
+    calls.make(
         "/blobs/" + encode(hash),
         call -> {
-          try (InputStream content = open(source)) {
+          try (InputStream content = Blobs.openToSend(source)) {
             send(call, "PUT", BlobRoutes.MEDIA_TYPE, content);
           }
           return check(call);
         });
   }
 
-  /** A file that cannot be read is no reason to try another master. */
-  private static InputStream open(Blobs.Source source) throws RefusedException {
-    try {
-      return source.open();
-    } catch (IOException e) {
-      throw new RefusedException("a file of the job cannot be read: " + e);
-    }
-  }
-
   /** Returns when the kill is durable. */
   public JobInfo kill(String job, String reason) throws IOException {
-    return call(
+    return calls.make(
         pathOf(job) + "/kill",
         call -> {
           sendReason(call, reason);
@@ -162,7 +139,7 @@ public final class RestClient {
   }
 
   public void shutDown(String reason) throws IOException {
-    call(
+    calls.make(
         "/shutdown",
         call -> {
           sendReason(call, reason);
@@ -173,7 +150,7 @@ public final class RestClient {
   /** Hands over each of the job's events once, and returns after its last. */
   public void follow(String job, Consumer<Event> listener) throws IOException {
     long[] seen = {0};
-    call(
+    calls.make(
         pathOf(job) + "/events",
         call -> {
           call.setRequestProperty(Http.LAST_EVENT_ID, Long.toString(seen[0]));
@@ -186,7 +163,7 @@ public final class RestClient {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
               // Not for the opening id, which comes even where each stream then fails.
               if (line.startsWith(DATA) || line.startsWith(":")) {
-                lastHeard = System.nanoTime();
+                calls.heardFromMaster();
               }
               if (line.startsWith(DATA)) {
                 Event.Builder event = Event.newBuilder();
@@ -219,7 +196,7 @@ public final class RestClient {
 
   /** The path is below that of the API, and may have a query. */
   public <T> T get(String path, Parser<T> parser) throws IOException {
-    return call(path, call -> read(call, parser));
+    return calls.make(path, call -> read(call, parser));
   }
 
   private static void sendReason(HttpURLConnection call, String reason) throws IOException {
@@ -228,72 +205,5 @@ public final class RestClient {
             ? ""
             : JsonFormat.printer().print(StopRequest.newBuilder().setReason(reason));
     send(call, "POST", Http.JSON, new ByteArrayInputStream(json.getBytes(UTF_8)));
-  }
-
-  private static void send(HttpURLConnection call, String method, String type, InputStream body)
-      throws IOException {
-    call.setRequestMethod(method);
-    call.setRequestProperty("Content-Type", type);
-    call.setChunkedStreamingMode(CHUNK_BYTES);
-    call.setDoOutput(true);
-    try (OutputStream out = call.getOutputStream()) {
-      body.transferTo(out);
-    }
-  }
-
-  private static <T> T read(HttpURLConnection call, Parser<T> parser) throws IOException {
-    check(call);
-    try (InputStream body = call.getInputStream()) {
-      return parser.parseFrom(body);
-    }
-  }
-
-  private static int check(HttpURLConnection call) throws IOException {
-    int status = call.getResponseCode();
-    if (status == HttpURLConnection.HTTP_UNAVAILABLE) {
-      throw new IOException(Http.problemOf(call).getReason());
-    }
-    if (status < 0) {
-      throw new IOException("the answer is not HTTP");
-    }
-    if (status >= HttpURLConnection.HTTP_MULT_CHOICE) {
-      throw new ProblemException(Http.problemOf(call));
-    }
-    return status;
-  }
-
-  private <T> T call(String path, Exchange<T> exchange) throws IOException {
-    lastHeard = System.nanoTime();
-    while (true) {
-      String cause = "none is known";
-      try {
-        Rendezvous.Address address = master == null ? access.find() : master;
-        master = address;
-        if (address != null) {
-          return exchange.make(
-              Http.open(
-                  Http.urlOf(address) + Http.API + path,
-                  Tokens.of(access.secret()),
-                  address.certificate(),
-                  SILENCE));
-        }
-      } catch (RefusedException e) {
-        throw e;
-      } catch (IOException e) {
-        cause = e.toString();
-      }
-      master = null;
-      Duration waited = Duration.ofNanos(System.nanoTime() - lastHeard);
-      if (waited.compareTo(patience) >= 0) {
-        throw new RefusedException(
-            "no master of "
-                + access.name()
-                + " has answered for "
-                + waited.toSeconds()
-                + " s: "
-                + cause);
-      }
-      Services.pause(Math.min(MAX_PAUSE_MILLIS, 50 + waited.toMillis() / 20));
-    }
   }
 }

@@ -9,36 +9,30 @@ import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.LiveJobs;
 import dev.reprise.proto.NodeOrders;
 import dev.reprise.proto.NodeReport;
-import dev.reprise.proto.NodeWorker;
 import dev.reprise.proto.RecordLaunch;
 import dev.reprise.proto.WorkerOrder;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Which nodes a master has, and which workers each of them has. It has no thread, clock or socket
- * of its own. A launch is ordered once, on one line: the first report on the next line settles what
- * became of it, so no id is used twice.
+ * Which nodes a master has, and on which of them it launches workers. It has no thread, clock or
+ * socket of its own. A launch is ordered once, on one line: the first report on the next line
+ * settles what became of it, so no id is used twice.
  */
 final class NodeLedger {
   private static final Logger LOG = LoggerFactory.getLogger(NodeLedger.class);
   private static final long FAILED_START_BEATS = 60;
-  private static final String NOT_LISTED = "is not on its node";
 
   private final ResourceProvider.Context master;
   private final boolean requiresTls;
   private final Map<String, KnownNode> nodes = new LinkedHashMap<>();
-  private final Map<String, KnownNode> homes = new HashMap<>();
+  private final Seats seats;
   private List<Backlog.Demand> demand = List.of();
   private LiveJobs liveJobs = LiveJobs.getDefaultInstance();
   private String dismissal = "";
@@ -48,6 +42,7 @@ final class NodeLedger {
   NodeLedger(ResourceProvider.Context master, boolean requiresTls) {
     this.master = master;
     this.requiresTls = requiresTls;
+    seats = new Seats(master);
   }
 
   int room() {
@@ -71,12 +66,8 @@ final class NodeLedger {
   /** Takes in what the state holds and no node has reported, then launches what pools lack. */
   void review(Survey survey) {
     for (RecordLaunch worker : survey.workers()) {
-      if (!homes.containsKey(worker.getWorker())) {
-        KnownNode node = expect(worker.getNode());
-        Seat seat = seat(node, worker.getWorker(), worker.getPool());
-        if (node.line != null) {
-          giveUp(worker.getWorker(), seat, NOT_LISTED);
-        }
+      if (!seats.has(worker.getWorker())) {
+        seats.takeUnreported(expect(worker.getNode()), worker);
       }
     }
     if (!survey.liveJobs().equals(liveJobs)) {
@@ -120,7 +111,7 @@ final class NodeLedger {
 
   private void launch(KnownNode node, Backlog.Demand wanted, long jobPosition) {
     String id = "worker-" + master.address().epoch() + "-" + ++launches;
-    Seat seat = seat(node, id, wanted.pool().getName());
+    Seat seat = seats.take(node, id, wanted.pool().getName());
     seat.underWay = true;
     seat.starting = true;
     master.launched(id, node.name, seat.pool);
@@ -140,45 +131,14 @@ final class NodeLedger {
                             .addAllFiles(job.getFilesList()))));
   }
 
-  private Seat seat(KnownNode node, String worker, String pool) {
-    Seat seat = new Seat(pool);
-    node.seats.put(worker, seat);
-    homes.put(worker, node);
-    return seat;
-  }
-
   /** See {@link ResourceProvider#update}. */
   void update(List<String> released, List<Backlog.Demand> wanted) {
     demand = wanted;
-    for (String worker : released) {
-      KnownNode node = homes.get(worker);
-      Seat seat = node == null ? null : node.seats.get(worker);
-      if (node != null && seat != null) {
-        seat.released = true;
-        if (seat.ended) {
-          forget(worker);
-          node.order(NodeOrders.newBuilder().addDrops(worker));
-        } else {
-          node.order(NodeOrders.newBuilder().addStops(worker));
-        }
-      }
-    }
+    released.forEach(seats::release);
   }
 
   void attached(String worker) {
-    KnownNode node = homes.get(worker);
-    Seat seat = node == null ? null : node.seats.get(worker);
-    if (node != null && seat != null) {
-      seat.starting = false;
-      node.failedStarts.remove(seat.pool);
-    }
-  }
-
-  private void forget(String worker) {
-    KnownNode node = homes.remove(worker);
-    if (node != null) {
-      node.seats.remove(worker);
-    }
+    seats.attached(worker);
   }
 
   /** The first report on a line. Says whether the node is admitted. */
@@ -244,49 +204,10 @@ final class NodeLedger {
     if (node == null || !line.equals(node.line)) {
       return;
     }
-    report.getWorkersList().forEach(worker -> hear(node, worker));
-    Set<String> listed =
-        report.getWorkersList().stream().map(NodeWorker::getWorker).collect(Collectors.toSet());
-    Map.copyOf(node.seats)
-        .forEach(
-            (worker, seat) -> {
-              if (!seat.underWay && !listed.contains(worker)) {
-                giveUp(worker, seat, NOT_LISTED);
-              }
-            });
+    seats.hear(node, report.getWorkersList(), beats);
     if (report.getLeaving()) {
       lose(node, "has left");
       line.hangUp();
-    }
-  }
-
-  private void hear(KnownNode node, NodeWorker worker) {
-    String id = worker.getWorker();
-    boolean lives = worker.getExitReason().isEmpty();
-    Seat seat = node.seats.get(id);
-    if (seat == null) {
-      // An earlier master's, or one from before the node was lost or got another name.
-      forget(id);
-      seat = seat(node, id, worker.getPool());
-      if (lives) {
-        master.launched(id, node.name, worker.getPool());
-      }
-    }
-    seat.underWay = false;
-    if (!lives && !seat.ended) {
-      seat.ended = true;
-      if (seat.starting && !seat.released && worker.getBlamesAttempts()) {
-        node.failedStarts.put(seat.pool, beats);
-      }
-      master.exited(id, worker.getExitReason(), true, worker.getBlamesAttempts());
-    }
-  }
-
-  /** Only an exit that a node reports proves a death. */
-  private void giveUp(String worker, Seat seat, String reason) {
-    if (!seat.ended) {
-      seat.ended = true;
-      master.exited(worker, reason, false, false);
     }
   }
 
@@ -313,9 +234,8 @@ final class NodeLedger {
   private void lose(KnownNode node, String what) {
     LOG.info("The node {} {}", node.name, what);
     // The workers first, or the output would be made again by those on this very node.
-    node.seats.forEach((worker, seat) -> giveUp(worker, seat, "is on a node that " + what));
+    seats.vacate(node, "is on a node that " + what);
     master.nodeLost(node.name);
-    new HashSet<>(node.seats.keySet()).forEach(this::forget);
     nodes.remove(node.name);
     master.nodesCounted(nodes.size());
     tellAll(NodeOrders.newBuilder().addDepartedPeers(node.name));

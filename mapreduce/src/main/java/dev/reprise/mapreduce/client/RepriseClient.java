@@ -13,29 +13,18 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.io.Text;
-import org.apache.hadoop.ipc.ProtocolSignature;
-import org.apache.hadoop.mapreduce.Cluster.JobTrackerStatus;
-import org.apache.hadoop.mapreduce.ClusterMetrics;
 import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobStatus;
 import org.apache.hadoop.mapreduce.MRJobConfig;
-import org.apache.hadoop.mapreduce.QueueAclsInfo;
-import org.apache.hadoop.mapreduce.QueueInfo;
 import org.apache.hadoop.mapreduce.TaskAttemptID;
 import org.apache.hadoop.mapreduce.TaskCompletionEvent;
 import org.apache.hadoop.mapreduce.TaskReport;
-import org.apache.hadoop.mapreduce.TaskTrackerInfo;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.counters.Limits;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
-import org.apache.hadoop.mapreduce.security.token.delegation.DelegationTokenIdentifier;
-import org.apache.hadoop.mapreduce.v2.LogParams;
 import org.apache.hadoop.security.Credentials;
-import org.apache.hadoop.security.authorize.AccessControlList;
-import org.apache.hadoop.security.token.Token;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +32,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Answers Hadoop's questions about a job from its replica, and leaves the rest to Hadoop's client.
  */
-final class RepriseClient implements ClientProtocol, Closeable {
+final class RepriseClient extends StockAnswers implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(RepriseClient.class);
 
   /** Hadoop's loops sleep this long between two questions; the waiting is done in the answer. */
@@ -90,7 +79,8 @@ final class RepriseClient implements ClientProtocol, Closeable {
     return target;
   }
 
-  private ClientProtocol stock() throws IOException {
+  @Override
+  ClientProtocol stock() throws IOException {
     return target().stock();
   }
 
@@ -231,23 +221,6 @@ final class RepriseClient implements ClientProtocol, Closeable {
   }
 
   @Override
-  public LogParams getLogFileParams(JobID id, TaskAttemptID attempt)
-      throws IOException, InterruptedException {
-    return stock().getLogFileParams(id, attempt);
-  }
-
-  @Override
-  public AccessControlList getQueueAdmins(String queue) {
-    // As under stock YARN, where the ResourceManager checks this itself.
-    return new AccessControlList("*");
-  }
-
-  @Override
-  public JobTrackerStatus getJobTrackerStatus() {
-    return JobTrackerStatus.RUNNING;
-  }
-
-  @Override
   public synchronized void close() throws IOException {
     if (target != null) {
       target.close();
@@ -260,91 +233,7 @@ final class RepriseClient implements ClientProtocol, Closeable {
   }
 
   @Override
-  public ClusterMetrics getClusterMetrics() throws IOException, InterruptedException {
-    return stock().getClusterMetrics();
-  }
-
-  @Override
-  public long getTaskTrackerExpiryInterval() throws IOException, InterruptedException {
-    return stock().getTaskTrackerExpiryInterval();
-  }
-
-  @Override
-  public String getFilesystemName() throws IOException, InterruptedException {
-    return stock().getFilesystemName();
-  }
-
-  @Override
   public JobStatus[] getAllJobs() throws IOException, InterruptedException {
     return target().allJobs();
-  }
-
-  @Override
-  public TaskTrackerInfo[] getActiveTrackers() throws IOException, InterruptedException {
-    return stock().getActiveTrackers();
-  }
-
-  @Override
-  public TaskTrackerInfo[] getBlacklistedTrackers() throws IOException, InterruptedException {
-    return stock().getBlacklistedTrackers();
-  }
-
-  @Override
-  public String getJobHistoryDir() throws IOException, InterruptedException {
-    return stock().getJobHistoryDir();
-  }
-
-  @Override
-  public QueueInfo[] getQueues() throws IOException, InterruptedException {
-    return stock().getQueues();
-  }
-
-  @Override
-  public QueueInfo getQueue(String name) throws IOException, InterruptedException {
-    return stock().getQueue(name);
-  }
-
-  @Override
-  public QueueAclsInfo[] getQueueAclsForCurrentUser() throws IOException, InterruptedException {
-    return stock().getQueueAclsForCurrentUser();
-  }
-
-  @Override
-  public QueueInfo[] getRootQueues() throws IOException, InterruptedException {
-    return stock().getRootQueues();
-  }
-
-  @Override
-  public QueueInfo[] getChildQueues(String name) throws IOException, InterruptedException {
-    return stock().getChildQueues(name);
-  }
-
-  @Override
-  public Token<DelegationTokenIdentifier> getDelegationToken(Text renewer)
-      throws IOException, InterruptedException {
-    return stock().getDelegationToken(renewer);
-  }
-
-  @Override
-  public long renewDelegationToken(Token<DelegationTokenIdentifier> token)
-      throws IOException, InterruptedException {
-    return stock().renewDelegationToken(token);
-  }
-
-  @Override
-  public void cancelDelegationToken(Token<DelegationTokenIdentifier> token)
-      throws IOException, InterruptedException {
-    stock().cancelDelegationToken(token);
-  }
-
-  @Override
-  public long getProtocolVersion(String protocol, long clientVersion) {
-    return versionID;
-  }
-
-  @Override
-  public ProtocolSignature getProtocolSignature(
-      String protocol, long clientVersion, int methodsHash) throws IOException {
-    return ProtocolSignature.getProtocolSignature(this, protocol, clientVersion, methodsHash);
   }
 }
