@@ -77,6 +77,7 @@ final class Program {
     String target = System.getenv().getOrDefault(TargetOption.VARIABLE, "");
     defaults.set(Settings.TARGET, target.isBlank() ? "local" : target);
 
+    Settings.checkStorable(settings.entrySet());
     settings.forEach(defaults::set);
     try (Writer out = Files.newBufferedWriter(scratch.resolve(DEFAULTS))) {
       defaults.writeXml(out);

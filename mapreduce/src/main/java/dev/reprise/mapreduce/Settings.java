@@ -1,11 +1,13 @@
 package dev.reprise.mapreduce;
 
+import dev.reprise.engine.PlainText;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.yarn.MasterContainer;
 import dev.reprise.yarn.Patience;
 import dev.reprise.yarn.Sources;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.MRConfig;
@@ -91,6 +93,11 @@ public final class Settings {
     return conf.getBoolean(MRJobConfig.MR_AM_JOB_RECOVERY_ENABLE, true);
   }
 
+  /** Whether YARN's proxy, which checks no job's ACLs, may show what runs under these settings. */
+  public static boolean isPublic(Configuration conf) {
+    return !conf.getBoolean(MRConfig.MR_ACLS_ENABLED, false);
+  }
+
   public static boolean keepsStaging(JobConf conf) {
     return conf.getKeepFailedTaskFiles() || conf.getKeepTaskFilesPattern() != null;
   }
@@ -99,6 +106,7 @@ public final class Settings {
    * Refuses a job whose settings are wrong, or bear on results or security and cannot be honoured.
    */
   public static void check(Configuration conf) throws IOException {
+    checkStorable(conf);
     for (String key :
         List.of(MRConfig.SHUFFLE_SSL_ENABLED_KEY, MRJobConfig.MR_ENCRYPTED_INTERMEDIATE_DATA)) {
       if (conf.getBoolean(key, false)) {
@@ -129,6 +137,20 @@ public final class Settings {
     Patience.withoutMaster(conf);
     reusesWorkers(conf);
     SpeculationSettings.check(conf);
+  }
+
+  /** Hadoop writes any character into {@code job.xml}, and then cannot read the file. */
+  public static void checkStorable(Iterable<Map.Entry<String, String>> settings)
+      throws RefusedException {
+    for (Map.Entry<String, String> setting : settings) {
+      for (char character : (setting.getKey() + setting.getValue()).toCharArray()) {
+        if (character < ' ' && character != '\t' && character != '\n' && character != '\r') {
+          throw new RefusedException(
+              "%s holds the control character U+%04X, which Hadoop's XML settings cannot store"
+                  .formatted(PlainText.of(setting.getKey()), (int) character));
+        }
+      }
+    }
   }
 
   private static IOException unsupported(Configuration conf, String key) {

@@ -17,7 +17,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.ipc.Server;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.JobID;
-import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.mapreduce.v2.api.MRClientProtocol;
@@ -71,10 +70,9 @@ public final class MapReduceFrontend implements YarnFramework.Frontend {
     return server.getListenerAddress().getPort();
   }
 
-  /** The proxy does not check a job's ACLs. */
   @Override
   public boolean isPublic() {
-    return !conf.getBoolean(MRConfig.MR_ACLS_ENABLED, false);
+    return Settings.isPublic(conf);
   }
 
   /** A client that has connected sooner has waited in the socket's queue. */

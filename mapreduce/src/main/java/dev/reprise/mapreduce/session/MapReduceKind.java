@@ -42,6 +42,9 @@ public final class MapReduceKind implements JobKind {
     /** See {@link JobKind#newJobId}. */
     String newJobId() throws IOException;
 
+    /** Refuses a job with settings that cannot be honoured here. */
+    default void admit(JobConf conf) throws RefusedException {}
+
     /** The job has been archived. */
     default void publish(Job job, JobLedger ledger, JobConf conf, File settings)
         throws IOException {}
@@ -97,6 +100,7 @@ public final class MapReduceKind implements JobKind {
     return files.asOwner(
         () -> {
           JobConf conf = files.settings();
+          surroundings.admit(conf);
           String notifier = MRJobConfig.MR_JOB_END_NOTIFICATION_CUSTOM_NOTIFIER_CLASS;
           if (Settings.notifiesEnd(conf) && !conf.getTrimmed(notifier, "").isEmpty()) {
             throw new RefusedException(

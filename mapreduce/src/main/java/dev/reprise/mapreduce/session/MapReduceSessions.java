@@ -1,11 +1,13 @@
 package dev.reprise.mapreduce.session;
 
+import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.client.JobLedger;
 import dev.reprise.engine.session.JobKind;
 import dev.reprise.engine.session.SessionSetting;
 import dev.reprise.engine.wire.Secrets;
 import dev.reprise.mapreduce.JobConfs;
 import dev.reprise.mapreduce.Names;
+import dev.reprise.mapreduce.Settings;
 import dev.reprise.mapreduce.plan.JobClassPath;
 import dev.reprise.mapreduce.plan.TaskContainers;
 import dev.reprise.mapreduce.report.FinishedJob;
@@ -37,12 +39,14 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TypeConverter;
 import org.apache.hadoop.mapreduce.security.TokenCache;
 import org.apache.hadoop.mapreduce.v2.util.MRApps;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.security.authorize.AccessControlList;
 import org.apache.hadoop.yarn.api.records.LocalResource;
 import org.apache.hadoop.yarn.api.records.LocalResourceType;
 import org.apache.hadoop.yarn.api.records.LocalResourceVisibility;
@@ -108,6 +112,11 @@ public final class MapReduceSessions implements SessionFramework {
   }
 
   @Override
+  public boolean isPublic(Configuration conf) {
+    return Settings.isPublic(conf);
+  }
+
+  @Override
   public Support open(MasterContainer container, Registration registration) throws IOException {
     return new OnYarn(container, registration);
   }
@@ -166,6 +175,21 @@ public final class MapReduceSessions implements SessionFramework {
             .toString();
       } catch (YarnException e) {
         throw new IOException(e);
+      }
+    }
+
+    @Override
+    public void admit(JobConf conf) throws RefusedException {
+      String viewers = conf.get(MRJobConfig.JOB_ACL_VIEW_JOB, MRJobConfig.DEFAULT_JOB_ACL_VIEW_JOB);
+      if (Settings.isPublic(session)
+          && !Settings.isPublic(conf)
+          && !new AccessControlList(viewers).isAllAllowed()) {
+        throw new RefusedException(
+            "this session shows its jobs through YARN's proxy, and so cannot honour "
+                + MRJobConfig.JOB_ACL_VIEW_JOB
+                + "; start one with -D"
+                + MRConfig.MR_ACLS_ENABLED
+                + "=true");
       }
     }
 

@@ -37,6 +37,7 @@ class BadCallsIT extends InSandbox {
       example wordcount -Dreprise.commit.lease-ms=1 in out | reprise.commit.lease-ms is '1'
       example wordcount -Dreprise.state.dir=taken in out | taken holds other files
       example wordcount -Dmapreduce.job.encrypted-intermediate-data=true in out | cannot honour mapreduce.job.encrypted-intermediate-data
+      example wordcount -Dmapreduce.job.tags=a\033b in out | mapreduce.job.tags holds the control character U+001B
       resume absent | absent: no such folder
       """)
   void whatCannotRunIsRefusedInOneLine(String call, String message) throws Exception {

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.system.Launched;
 import dev.reprise.system.RepriseCommand;
+import java.net.HttpURLConnection;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,6 +66,18 @@ class SessionCommandIT extends OnCluster {
                 .expectExit(0)
                 .out())
         .contains("Job state: SUCCEEDED");
+  }
+
+  @Test
+  void underJobAclsYarnsProxyIsShownNothing() throws Exception {
+    YarnSession session =
+        YarnSession.start(
+            cluster, clients, "--min-workers=0", "-Dmapreduce.cluster.acls.enabled=true");
+    URI jobs = URI.create(session.inYarn().getOriginalTrackingUrl()).resolve("api/v1/jobs");
+
+    // From the proxy's own address, since all is on loopback here.
+    assertThat(((HttpURLConnection) jobs.toURL().openConnection()).getResponseCode())
+        .isEqualTo(401);
   }
 
   @Test

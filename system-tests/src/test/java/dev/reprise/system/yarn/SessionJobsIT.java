@@ -218,13 +218,14 @@ class SessionJobsIT extends OnCluster {
   void twoCrashesInARowRerunNothingOfAnyJob() throws Exception {
     Probe earlier = probe(1, 1).submit(session.target());
     earlier.assertRightOutput();
-    Probe mapping = probe(4, 2).hold("map-2", "map-3").start(session.target());
+    // First, or a reducer of the other would take the third worker, only to be preempted.
     Probe reducing =
         probe(2, 1)
             .hold("reduce")
             .start(session.target(), "-Dmapreduce.job.reduce.slowstart.completedmaps=1");
-    mapping.awaitSubmitted().awaitPassages("map", 4);
     reducing.awaitSubmitted().awaitPassages("reduce", 1);
+    Probe mapping = probe(4, 2).hold("map-2", "map-3").submit(session.target());
+    mapping.awaitPassages("map", 4);
 
     session.application().endMaster("KILL");
     mapping.awaitRestart("2 running attempts", "2 finished tasks");
@@ -266,6 +267,13 @@ class SessionJobsIT extends OnCluster {
     assertThat(read.getInputStream()).asString(UTF_8).contains("container_");
     // From the proxy's own address, since all is on loopback here.
     assertThat(stop.getResponseCode()).isIn(401, 403);
+  }
+
+  @Test
+  void aJobThatTheProxyMustNotShowIsRefused() throws Exception {
+    Probe job = probe(1, 1).start(session.target(), "-Dmapreduce.cluster.acls.enabled=true");
+
+    assertThat(job.client.expectExit(1).err()).contains("cannot honour mapreduce.job.acl-view-job");
   }
 
   /** A job that holds so many workers, each in a map. */

@@ -29,5 +29,10 @@ public interface SessionFramework {
   /** Reads the file over the framework's defaults. */
   Configuration loadConfiguration(File settings);
 
+  /** Whether whoever can use YARN's proxy may see the session, which shows all its jobs. */
+  default boolean isPublic(Configuration conf) {
+    return true;
+  }
+
   Support open(MasterContainer container, Registration registration) throws IOException;
 }

@@ -123,7 +123,9 @@ public final class SessionMaster {
     RestServer rest =
         services.add(
             RestServer.bind(endpoint, 0, Rendezvous.readSecret(container.staging().journal())));
-    rest.allowReadsFrom(ProxiedPage.proxies(container.conf()));
+    if (framework.isPublic(container.conf())) {
+      rest.allowReadsFrom(ProxiedPage.proxies(container.conf()));
+    }
     page.complete(Http.urlOf(container.host(), rest.port(), endpoint.tls() != null) + "/");
     container.checkJournal(registration);
     Configuration conf = container.conf();
