@@ -28,7 +28,13 @@ final class StartPacer {
   /** A job that lasts this long hardly notices a start, and YARN takes unused containers back. */
   private static final long LONGEST_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-  private static final double ROOM_FOR_A_WORKER = 0.6;
+  /**
+   * What a start and a cold worker cost. Tasks that have not yet lasted so long may never repay it.
+   */
+  private static final long WARM_UP_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+  private static final double CORES_TO_START = 1.4;
+  private static final double CORES_TO_WORK = 0.6;
 
   /** Launches a worker, or says that it is no longer wanted. */
   interface Launch {
@@ -40,6 +46,7 @@ final class StartPacer {
   private static final class Paced {
     final Node node;
     final long pool;
+    long upSince;
     long lastLaunch;
 
     /** When it was launched, came up, or was last seen to have a new attempt. */
@@ -83,7 +90,8 @@ final class StartPacer {
   void attached(String worker) {
     Paced paced = workers.get(worker);
     if (paced != null && settle(paced)) {
-      paced.lastStep = clock.getAsLong();
+      paced.upSince = clock.getAsLong();
+      paced.lastStep = paced.upSince;
       paced.node.working.add(paced);
     }
   }
@@ -148,7 +156,8 @@ final class StartPacer {
   private boolean wouldOnlyCrowd(Node node, Queued next, long now) {
     List<Paced> peers = node.working.stream().filter(other -> other.pool == next.pool()).toList();
     long recently = peers.size() < cores ? SHORT_TASK_NANOS : PATIENCE_NANOS;
-    return node.idleCores < ROOM_FOR_A_WORKER
+    boolean isEarly = peers.stream().allMatch(peer -> now - peer.upSince < WARM_UP_NANOS);
+    return node.idleCores < (isEarly ? CORES_TO_START : CORES_TO_WORK)
         && peers.size() >= atFirst
         && now - next.since() < LONGEST_WAIT_NANOS
         && peers.stream().anyMatch(peer -> now - peer.lastStep < recently);

@@ -65,6 +65,20 @@ class StartPacerTest {
   }
 
   @Test
+  void oneIdleCoreIsUsedOnlyOnceTheTasksHaveLastedAsLongAsAStartCosts() {
+    queue("node", "a", "b");
+    pacer.attached("a");
+    for (int attempt = 1; attempt <= 9; attempt++) {
+      measure("a", attempt, 0.9);
+      pass(300);
+    }
+    assertThat(launched).containsExactly("a");
+
+    pass(300);
+    assertThat(launched).containsExactly("a", "b");
+  }
+
+  @Test
   void longTasksGetAWorkerForEachCoreSoonAndTheRestLater() {
     queue("node", "a", "b", "c");
     pacer.attached("a");
