@@ -87,9 +87,9 @@ public final class JobFiles {
           case "name" -> job.setName(value.string());
           case "priority" -> job.setPriority(value.number(-1_000_000, 1_000_000));
           case "directory" -> common.setDirectory(absolute(value));
-          case "env" -> StageList.addVariables(value, common);
+          case "env" -> StageFields.addVariables(value, common);
           case "files" -> addFiles(value, uploads, job);
-          default -> job.addAllStages(StageList.read(value, common.build()));
+          default -> job.addAllStages(StageFields.read(value, common.build()));
         }
       }
     }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Reads the stages of a {@code job.json}. */
-final class StageList {
+final class StageFields {
   private static final int DEFAULT_ATTEMPTS = 3;
   private static final List<String> STAGE_FIELDS =
       List.of(
@@ -30,7 +30,7 @@ final class StageList {
           "maxRunning",
           "speculate");
 
-  private StageList() {}
+  private StageFields() {}
 
   /**
    * Producers come first.
