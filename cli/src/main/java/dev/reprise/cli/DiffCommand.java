@@ -17,6 +17,7 @@ import picocli.CommandLine.Parameters;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class DiffCommand implements Callable<Integer> {
   private static final String ROW = "  %-36s %15s %15s %16s %7s";
+  private static final String ABSENT = "none";
 
   @Mixin private HistoryArgument first;
 
@@ -72,15 +73,16 @@ final class DiffCommand implements Callable<Integer> {
         report.line("%s", section);
       }
       long change = row.getSecond() - row.getFirst();
+      boolean hasBoth = row.hasFirst() && row.hasSecond();
       report.line(
           ROW,
           row.getName(),
-          figure(row, row.getFirst()),
-          figure(row, row.getSecond()),
-          (change > 0 ? "+" : "") + figure(row, change),
-          row.getFirst() == 0
-              ? ""
-              : String.format(Locale.ROOT, "%+.0f%%", 100.0 * change / row.getFirst()));
+          row.hasFirst() ? figure(row, row.getFirst()) : ABSENT,
+          row.hasSecond() ? figure(row, row.getSecond()) : ABSENT,
+          hasBoth ? (change > 0 ? "+" : "") + figure(row, change) : "",
+          hasBoth && row.getFirst() != 0
+              ? String.format(Locale.ROOT, "%+.0f%%", 100.0 * change / row.getFirst())
+              : "");
     }
     report.limits(difference.getLimitsList());
   }

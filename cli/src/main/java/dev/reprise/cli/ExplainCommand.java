@@ -105,9 +105,17 @@ final class ExplainCommand implements Callable<Integer> {
     for (Finding finding : explanation.getFindingsList()) {
       print(++rank, finding, report);
     }
-    if (rank == 0) {
-      report.heading("Nothing stands out.");
+    if (explanation.getPhasesCount() > 0) {
+      if (rank == 0) {
+        report.heading("Nothing stands out.");
+      }
+      printPath(explanation, job, report);
     }
+    report.limits(explanation.getLimitsList());
+  }
+
+  private static void printPath(Explanation explanation, JobView job, Report report)
+      throws IOException {
     report.heading("Critical path");
     for (PhaseTime time : explanation.getPhasesList()) {
       report.line(
@@ -125,7 +133,6 @@ final class ExplainCommand implements Callable<Integer> {
           Words.duration(step.getTo() - step.getFrom()),
           step.hasAttempt() ? Events.describe(step.getAttempt()) : "");
     }
-    report.limits(explanation.getLimitsList());
   }
 
   private static void print(int rank, Finding finding, Report report) throws IOException {
@@ -138,7 +145,8 @@ final class ExplainCommand implements Callable<Integer> {
     report.paragraph("   ", finding.getDetail());
     List<String> diagnostics = finding.getDiagnostics().strip().lines().toList();
     if (rank == 1 && diagnostics.size() > 1) {
-      report.quote("   ", diagnostics);
+      boolean isQuoted = finding.getDetail().contains(diagnostics.get(0).strip());
+      report.quote("   ", diagnostics.subList(isQuoted ? 1 : 0, diagnostics.size()));
     }
     if (!finding.getAdvice().isEmpty()) {
       report.paragraph("   Try: ", finding.getAdvice());

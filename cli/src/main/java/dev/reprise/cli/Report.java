@@ -43,7 +43,7 @@ final class Report {
       line("%s| %s", indent, line);
     }
     if (lines.size() > MOST_QUOTED_LINES) {
-      line("%s| ... --json has all %d lines", indent, lines.size());
+      line("%s| ... --json has %d more", indent, lines.size() - MOST_QUOTED_LINES);
     }
   }
 

@@ -17,6 +17,8 @@ import org.junit.jupiter.api.Test;
 class StoredHistoryTest {
   static final Path VERSION_1 = Path.of("src/test/resources/version-1");
 
+  private static final Path SESSION = VERSION_1.resolveSibling("version-1-session");
+
   @Test
   void aJournalOfVersionOneReplaysFromItsStartAndFromItsSnapshot() throws IOException {
     Folder journal = new LocalFolder(VERSION_1.resolve("journal"));
@@ -51,6 +53,35 @@ class StoredHistoryTest {
             Event.KindCase.JOB_RESET,
             Event.KindCase.TWIN_QUEUED,
             Event.KindCase.TWIN_WITHDRAWN);
+  }
+
+  @Test
+  void aSessionsTrimmedJournalReplaysFromItsBase() throws IOException {
+    Folder journal = new LocalFolder(SESSION.resolve("journal"));
+    try (History history = History.ofJournal(journal)) {
+      State replayed = history.replay(history.startingState(), Long.MAX_VALUE);
+
+      assertThat(history.start()).isPositive();
+      assertThat(Snapshots.take(Journal.peek(journal))).isEqualTo(Snapshots.take(replayed));
+      assertThat(Summaries.of(replayed)).isEqualTo(expected(SESSION));
+    }
+    assertThat(Samples.drain(History.ofJournal(journal)))
+        .extracting(Event::getKindCase)
+        .contains(Event.KindCase.JOB_RELEASED, Event.KindCase.JOB_FORGOTTEN);
+  }
+
+  @Test
+  void aJobsOwnHistoryWithPackedBatchesReplays() throws IOException {
+    Folder folder = new LocalFolder(SESSION);
+    try (History history = History.ofFile(folder, "cut.events")) {
+      assertThat(Summaries.of(history.replay(new State(), Long.MAX_VALUE)).getJobsList())
+          .containsExactly(expected(SESSION).getJobs(0));
+    }
+    assertThat(Samples.drain(History.ofFile(folder, "cut.events")))
+        .filteredOn(Event::hasAttemptSucceeded)
+        .extracting(Event::getAttemptSucceeded)
+        .hasSize(66)
+        .allMatch(ended -> ended.getCounters().getValues(0) == ended.getAttempt().getTask());
   }
 
   private static Summary expected(Path stored) throws IOException {

@@ -37,7 +37,7 @@ public final class MasterPage {
     String path = linkPath(Rendezvous.readSecret(master.site().journal()));
     page.routes("").forEach(server::add);
     page.routes(path).forEach(server::add);
-    server.allowReadsBelow(path + "/");
+    server.allowReadsBelow(path);
   }
 
   /** Where a browser gets the read-only view without the token, while the present master leads. */

@@ -99,6 +99,9 @@ public final class Page {
       Function<Question, Route.Audience> audience,
       BiFunction<Call, Message, Mono<Void>> send) {
     List<Route> routes = new ArrayList<>();
+    if (!prefix.isEmpty()) {
+      routes.add(toLastSlash(prefix));
+    }
     routes.add(file(prefix + "/", "index.html", "text/html; charset=utf-8"));
     routes.add(file(prefix + "/page.css", "page.css", "text/css; charset=utf-8"));
     routes.add(file(prefix + "/echarts.min.js", LIBRARY + "echarts.min.js", SCRIPT));
@@ -113,6 +116,17 @@ public final class Page {
               call -> send.apply(call, answers.to(question, call))));
     }
     return routes;
+  }
+
+  /** The page's relative URLs need it, and people and terminals leave it out. */
+  private static Route toLastSlash(String prefix) {
+    String relative = prefix.substring(prefix.lastIndexOf('/') + 1) + "/";
+    return new Route(
+        "GET",
+        prefix,
+        Route.Audience.VIEWERS,
+        null,
+        call -> call.withHeader("Location", relative).answer(302));
   }
 
   private static Route file(String path, String resource, String type) {

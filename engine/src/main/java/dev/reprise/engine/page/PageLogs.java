@@ -2,15 +2,13 @@ package dev.reprise.engine.page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.reprise.engine.TaskRunner;
 import dev.reprise.engine.WorkerLogs;
 import java.nio.channels.Channels;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.ServiceLoader;
+import java.util.Optional;
 
 /** Where the page finds logs. */
 public final class PageLogs {
@@ -21,16 +19,15 @@ public final class PageLogs {
   /** A session's, of which each attempt has its own. */
   public static Page.Logs onNodes(WorkerLogs logs) {
     return attempt -> {
+      Optional<String> suffix = WorkerLogs.suffixOf(attempt.getRunner(), attempt.getAttempt());
+      if (suffix.isEmpty()) {
+        return "";
+      }
       StringBuilder text = new StringBuilder();
-      for (TaskRunner runner : ServiceLoader.load(TaskRunner.class)) {
-        if (runner.name().equals(attempt.getRunner())) {
-          for (String kind : List.of("syslog", "stdout", "stderr")) {
-            String file = kind + "_" + runner.logName(attempt.getAttempt());
-            String end = logs.read(attempt.getWorker(), attempt.getNode(), file, MOST_BYTES);
-            if (end != null && !end.isEmpty()) {
-              text.append("== ").append(kind).append('\n').append(end.stripTrailing()).append('\n');
-            }
-          }
+      for (String file : WorkerLogs.FILES) {
+        String end = logs.read(attempt.getWorker(), attempt.getNode(), file + suffix.get(), MOST_BYTES);
+        if (end != null && !end.isEmpty()) {
+          text.append("== ").append(file).append('\n').append(end.stripTrailing()).append('\n');
         }
       }
       return text.toString();

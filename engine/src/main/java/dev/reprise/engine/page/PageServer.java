@@ -41,7 +41,7 @@ public final class PageServer implements AutoCloseable {
   }
 
   private static Mono<Void> refuse(Call call) throws ProblemException {
-    throw new ProblemException(404, "open the whole address that was printed, with its last slash");
+    throw new ProblemException(404, "open the whole address that was printed");
   }
 
   private static byte[] newKey() {

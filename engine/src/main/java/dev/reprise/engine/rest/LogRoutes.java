@@ -1,9 +1,9 @@
 package dev.reprise.engine.rest;
 
+import static dev.reprise.engine.WorkerLogs.FILES;
 import static java.util.Objects.requireNonNull;
 
 import dev.reprise.engine.Services;
-import dev.reprise.engine.TaskRunner;
 import dev.reprise.engine.WorkerLogs;
 import dev.reprise.engine.master.Master;
 import dev.reprise.proto.Event;
@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import reactor.core.publisher.Mono;
 
 /** The ends of attempts' and workers' logs. No caller can name a node, or a file of its own. */
@@ -25,7 +24,6 @@ final class LogRoutes {
 
   private static final int DEFAULT_BYTES = 64 << 10;
   private static final int REMEMBERED_WORKERS = 1_000;
-  private static final List<String> FILES = List.of("stdout", "stderr", "syslog");
 
   private final Master master;
   private final JobRoutes jobs;
@@ -104,15 +102,13 @@ final class LogRoutes {
             attempt.getId().getJob(),
             (state, job) ->
                 requireNonNull(job.stage(attempt.getId().getStage())).spec().getRunner());
-    for (TaskRunner candidate : ServiceLoader.load(TaskRunner.class)) {
-      if (candidate.name().equals(runner)) {
-        return answer(
-            call,
-            placeOf(attempt).setAttempt(attempt.getName()),
-            "_" + candidate.logName(attempt.getId()));
-      }
-    }
-    throw new ProblemException(404, "the master has no runner '" + runner + "' to name its logs");
+    String suffix =
+        WorkerLogs.suffixOf(runner, attempt.getId())
+            .orElseThrow(
+                () ->
+                    new ProblemException(
+                        404, "the master has no runner '" + runner + "' to name its logs"));
+    return answer(call, placeOf(attempt).setAttempt(attempt.getName()), suffix);
   }
 
   private static Logs.Builder placeOf(AttemptInfo attempt) {

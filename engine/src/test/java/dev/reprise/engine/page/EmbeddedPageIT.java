@@ -24,6 +24,7 @@ class EmbeddedPageIT {
 
       assertThat(engine.page()).isEqualTo(page).hasHost("127.0.0.1");
       assertThat(read(page.resolve("echarts.min.js"))).contains("Apache");
+      assertThat(read(URI.create(page.toString().replaceFirst("/$", "")))).isEqualTo(read(page));
       assertThat(read(page.resolve("api/v1/page/moment"))).contains("\"live\":true", "\"jobs\":[]");
       assertThatThrownBy(() -> read(page.resolve("api/v1/page/moment?at=soon")))
           .hasMessageContaining("400");

@@ -8,6 +8,7 @@ import dev.reprise.proto.MapReduceResult;
 import dev.reprise.proto.debug.Finding;
 import dev.reprise.recovery.debug.JobDialect;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Hadoop's counters and settings, for the debugger's findings. */
 public final class MapReduceDialect implements JobDialect {
@@ -43,8 +44,9 @@ public final class MapReduceDialect implements JobDialect {
   }
 
   @Override
-  public Optional<String> advice(Finding.Cause cause, String stage) {
-    boolean isReduce = stage.equals(Names.REDUCE);
+  public Optional<String> advice(Finding.Cause cause, Circumstances circumstances) {
+    boolean isReduce = circumstances.stage().equals(Names.REDUCE);
+    Venue venue = circumstances.venue();
     String own = "mapreduce." + (isReduce ? Names.REDUCE : Names.MAP);
     return Optional.ofNullable(
         switch (cause) {
@@ -69,31 +71,51 @@ public final class MapReduceDialect implements JobDialect {
                   : "Lower mapreduce.input.fileinputformat.split.maxsize, and store large files in"
                       + " a format that can be split. A twin would be as slow.";
           case SLOW_NODE ->
-              "Have the node checked. Until then, " + own + ".speculative=true works around it.";
+              "Have the node checked."
+                  + (circumstances.speculates()
+                      ? ""
+                      : " Until then, " + own + ".speculative=true works around it.");
           case STRAGGLER ->
-              "See that " + own + ".speculative is true; `reprise what-if` compares the policies.";
-          case STARVED ->
-              "Choose a queue with room in mapreduce.job.queuename, or lower "
-                  + own
-                  + ".memory.mb.";
-          case FEW_WORKERS ->
-              "Lower mapreduce.map.memory.mb, or choose a larger queue in mapreduce.job.queuename."
-                  + " Locally, raise reprise.local.workers.";
+              circumstances.speculates() ? null : "Set " + own + ".speculative=true.";
+          case STARVED, FEW_WORKERS ->
+              switch (venue) {
+                case LOCAL -> "Raise reprise.local.workers, if the machine has cores to spare.";
+                case CLUSTER ->
+                    "Choose a queue with more room in mapreduce.job.queuename, or lower "
+                        + own
+                        + ".memory.mb.";
+                case SESSION ->
+                    "Give the session more workers, or raise mapreduce.job.priority if other jobs"
+                        + " had them.";
+              };
           case MASTER_DOWN ->
-              "The master's log says why it stopped. If for lack of memory, raise"
-                  + " yarn.app.mapreduce.am.resource.mb.";
-          case LOST_WORK ->
-              "If reducers were preempted, raise mapreduce.job.reduce.slowstart.completedmaps. If"
-                  + " YARN took the workers, choose another mapreduce.job.queuename.";
+              venue == Venue.CLUSTER
+                  ? "The master's log says why it stopped. If for lack of memory, raise"
+                      + " yarn.app.mapreduce.am.resource.mb."
+                  : null;
+          case LOST_WORK -> againstPreemption(circumstances.diagnostics());
           case SLOW_COMMIT ->
-              "Write fewer files, with a lower mapreduce.job.reduces. On an object store, use its"
-                  + " own committer.";
+              "Write fewer files: lower mapreduce.job.reduces or, without reducers, raise"
+                  + " mapreduce.input.fileinputformat.split.minsize. On an object store, use its own"
+                  + " committer.";
           case SLOW_SHUFFLE ->
               "Set mapreduce.map.output.compress=true, or add mapreduce.job.combine.class.";
           case SPILLS -> "Raise mapreduce.task.io.sort.mb, and mapreduce.task.io.sort.factor.";
           case SLOW_START ->
-              "Run short jobs in a Reprise session (reprise.target), whose workers are up already.";
+              venue == Venue.SESSION
+                  ? null
+                  : "Run short jobs in a Reprise session (reprise.target), whose workers are up already.";
           case JOB_FAILED, JOB_KILLED, FAILING_SETUP, FAILING_COMMIT, UNRECOGNIZED -> null;
         });
+  }
+
+  /** Reprise and stock's master both say "to make room" when they preempt a reducer themselves. */
+  private static @Nullable String againstPreemption(String diagnostics) {
+    if (diagnostics.contains("to make room")) {
+      return "Raise mapreduce.job.reduce.slowstart.completedmaps, so that reducers start later.";
+    }
+    return diagnostics.contains("preempted")
+        ? "Choose a queue that YARN does not preempt, in mapreduce.job.queuename."
+        : null;
   }
 }

@@ -291,6 +291,20 @@ class JhistFormatTest {
   }
 
   @Test
+  void aTaskThatRanOutOfMemoryOnlyOnceGetsTheSameAdvice() throws IOException {
+    submit(1, 0);
+    start("m_0_0", 1);
+    giveUp("m_0_0", "FAILED", 30, "Error: Java heap space");
+    map("m_0_1", 31, 35);
+    succeed(35);
+
+    Finding first = explain().getFindings(0);
+
+    assertThat(first.getCause()).isEqualTo(Cause.FLAKY_TASK);
+    assertThat(first.getAdvice()).contains("mapreduce.map.memory.mb");
+  }
+
+  @Test
   void aJobThatFailsAfterAllItsTasksFailedToCommit() throws IOException {
     submit(1, 0);
     map("m_0_0", 3, 8);

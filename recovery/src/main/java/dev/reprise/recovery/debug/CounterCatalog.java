@@ -9,6 +9,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A job's counters, and what each measures. Their values come as arrays, indexed by id. */
 final class CounterCatalog {
@@ -66,10 +67,12 @@ final class CounterCatalog {
 
   /** Without those that are zero. */
   List<CounterTotal> named(long[] values) {
+    return allNamed(values).filter(counter -> counter.getValue() != 0).toList();
+  }
+
+  Stream<CounterTotal> allNamed(long[] values) {
     return IntStream.range(0, values.length)
-        .filter(id -> values[id] != 0)
         .mapToObj(
-            id -> CounterTotal.newBuilder().setName(names.get(id)).setValue(values[id]).build())
-        .toList();
+            id -> CounterTotal.newBuilder().setName(names.get(id)).setValue(values[id]).build());
   }
 }

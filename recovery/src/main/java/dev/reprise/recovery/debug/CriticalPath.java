@@ -66,9 +66,12 @@ final class CriticalPath {
     return List.copyOf(path.steps);
   }
 
-  static Map<Phase, Long> millisByPhase(List<Step> path) {
+  /** Has every phase, or none if the history lacks the job's start. */
+  static Map<Phase, Long> millisByPhase(JobView job, List<Step> path) {
     Map<Phase, Long> millis = new EnumMap<>(Phase.class);
-    EnumSet.complementOf(EnumSet.of(Phase.UNRECOGNIZED)).forEach(phase -> millis.put(phase, 0L));
+    if (!job.record.lacksStart) {
+      EnumSet.complementOf(EnumSet.of(Phase.UNRECOGNIZED)).forEach(phase -> millis.put(phase, 0L));
+    }
     path.forEach(step -> millis.merge(step.phase(), step.millis(), Long::sum));
     return millis;
   }

@@ -5,6 +5,7 @@ import dev.reprise.proto.debug.Finding;
 import dev.reprise.proto.debug.PhaseTime;
 import java.util.Comparator;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -39,7 +40,13 @@ public final class Explainer {
                 .thenComparing(Finding::getCostMillis, Comparator.reverseOrder()))
         .limit(MOST_FINDINGS)
         .forEach(explanation::addFindings);
-    CriticalPath.millisByPhase(path)
+    Set<String> given = new HashSet<>();
+    for (Finding.Builder finding : explanation.getFindingsBuilderList()) {
+      if (!given.add(finding.getAdvice())) {
+        finding.clearAdvice();
+      }
+    }
+    CriticalPath.millisByPhase(job, path)
         .forEach(
             (phase, millis) ->
                 explanation.addPhases(PhaseTime.newBuilder().setPhase(phase).setMillis(millis)));

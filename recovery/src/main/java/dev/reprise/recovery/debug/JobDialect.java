@@ -22,6 +22,24 @@ public interface JobDialect {
     OTHER
   }
 
+  /** Where a job ran, which decides what gives it more workers. */
+  enum Venue {
+    /** In processes of the machine that submitted it. */
+    LOCAL,
+    /** As an application of its own. */
+    CLUSTER,
+    SESSION
+  }
+
+  /**
+   * What advice has to fit, besides the cause.
+   *
+   * @param stage empty for a finding about the whole job
+   * @param speculates whether that stage did
+   * @param diagnostics of the attempt that the finding is about, if it failed or was killed
+   */
+  record Circumstances(Venue venue, String stage, boolean speculates, String diagnostics) {}
+
   /** The runner that the stages of such a job name. */
   String runner();
 
@@ -34,8 +52,8 @@ public interface JobDialect {
     return 0;
   }
 
-  /** Names the settings that help. The stage is empty for a finding about the whole job. */
-  default Optional<String> advice(Finding.Cause cause, String stage) {
+  /** Names the settings that help. Where it is empty, general advice is given. */
+  default Optional<String> advice(Finding.Cause cause, Circumstances circumstances) {
     return Optional.empty();
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.AttemptStarted;
 import dev.reprise.proto.Event;
+import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.StageSpec;
@@ -12,6 +13,7 @@ import dev.reprise.proto.debug.Timeline;
 import dev.reprise.recovery.source.Subject;
 import dev.reprise.state.Events;
 import dev.reprise.state.Job;
+import dev.reprise.state.JobSpecs;
 import dev.reprise.state.Stage;
 import dev.reprise.state.Summaries;
 import java.util.ArrayList;
@@ -25,9 +27,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A job through time: what its events leave behind, once the state has applied each. */
 final class JobRecord {
+  /** That the job was failed or killed, as known from a position on. */
+  record Verdict(long position, JobState state, String reason) {}
+
   final String id;
   final String user;
   final JobDialect dialect;
+  final JobDialect.Venue venue;
   final long submitTime;
   final long firstPosition;
 
@@ -53,18 +59,19 @@ final class JobRecord {
   /** Of the event with which the master dropped the job. */
   long dropPosition = Run.NEVER;
 
-  @Nullable Event verdict;
+  @Nullable Verdict verdict;
 
   /** The last task to fail before the verdict. */
   @Nullable Event lastFailedTask;
 
   private @Nullable Run lastEnded;
 
-  JobRecord(Job job, long position) {
+  JobRecord(Job job, long position, boolean onCluster) {
     id = job.id();
     user = job.spec().getUser();
     dialect = JobDialect.of(job.spec());
     counters = new CounterCatalog(dialect);
+    venue = venueOf(job.spec(), onCluster);
     submitTime = job.submitTime();
     firstPosition = position;
     lacksStart = job.submitPosition() < position;
@@ -78,6 +85,15 @@ final class JobRecord {
     }
     counters.declare(job.counterNames());
     measure(job, position);
+  }
+
+  private static JobDialect.Venue venueOf(JobSpec job, boolean onCluster) {
+    if (!job.getKind().isEmpty()
+        || job.getPoolsList().stream()
+            .anyMatch(pool -> JobSpecs.isShared(pool.getName()))) {
+      return JobDialect.Venue.SESSION;
+    }
+    return onCluster ? JobDialect.Venue.CLUSTER : JobDialect.Venue.LOCAL;
   }
 
   StageRecord stage(String name) {
@@ -106,6 +122,9 @@ final class JobRecord {
   private void measure(Job job, long position) {
     headlines.put(position, Summaries.of(job));
     job.stages().forEach(stage -> stage(stage.name()).measure(stage, position));
+    if (verdict == null && job.hasVerdict()) {
+      verdict = new Verdict(position, job.verdict(), job.reason());
+    }
     if (job.isFinished()) {
       finishTime = job.finishTime();
     }
@@ -118,7 +137,6 @@ final class JobRecord {
               .openings
               .add(new StageRecord.Opening(event, lastEnded));
       case COUNTERS_DECLARED -> counters.declare(event.getCountersDeclared().getNamesList());
-      case JOB_STOPPING -> verdict = event;
       default -> {}
     }
   }

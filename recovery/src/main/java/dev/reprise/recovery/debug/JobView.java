@@ -53,8 +53,9 @@ public final class JobView {
   public List<String> limits() {
     return record.lacksStart
         ? List.of(
-            "The session has dropped the start of this job from its journal. Once the job has"
-                + " ended, its own .events file has all of it.")
+            "The session has dropped the start of this job from its journal, so there is no critical"
+                + " path, and attempts and counters are missing. Once the job has ended, its own"
+                + " .events file has all of it.")
         : limits;
   }
 
@@ -81,6 +82,10 @@ public final class JobView {
     return headline().getState() != JobState.PENDING && headline().getState() != JobState.RUNNING;
   }
 
+  JobRecord.@Nullable Verdict verdict() {
+    return record.verdict != null && record.verdict.position() <= position ? record.verdict : null;
+  }
+
   JobMoment moment(long endOfHistory) {
     List<Event> mishaps =
         Sorted.takeWhile(record.mishaps, event -> event.getPosition() <= position);
@@ -104,6 +109,11 @@ public final class JobView {
   /** Of the tasks that have succeeded, without those that are zero. */
   List<CounterTotal> counters() {
     return record.counters.named(totals(workStages()));
+  }
+
+  /** With those that are zero. */
+  List<CounterTotal> allCounters() {
+    return record.counters.allNamed(totals(workStages())).toList();
   }
 
   long total(StageRecord stage, JobDialect.Gauge gauge) {

@@ -4,14 +4,20 @@ import dev.reprise.proto.debug.Finding;
 import dev.reprise.proto.debug.Phase;
 import dev.reprise.proto.debug.Timeline;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 
 /** Finds time that went to something other than the tasks' own work. */
 final class Overheads {
   /** Even an idle cluster can take some seconds to grant a container. */
   private static final long LONG_WAIT_MILLIS = 10_000;
+
+  /** Fetching less than this takes the time that it takes to begin, so less data would not help. */
+  private static final long LITTLE_INPUT_BYTES = 1 << 20;
 
   private final JobView job;
   private final List<CriticalPath.Step> path;
@@ -40,7 +46,10 @@ final class Overheads {
         Finding.Cause.SLOW_START,
         "Start of workers",
         "The job waited for workers to start");
-    phase(Phase.COMMIT, Finding.Cause.SLOW_COMMIT, "Slow commit", "Output was being committed");
+    // After a verdict, that phase is the abort and the wait for attempts to stop.
+    if (job.verdict() == null) {
+      phase(Phase.COMMIT, Finding.Cause.SLOW_COMMIT, "Slow commit", "Output was being committed");
+    }
     phase(
         Phase.SHUFFLE,
         Finding.Cause.SLOW_SHUFFLE,
@@ -67,8 +76,13 @@ final class Overheads {
               .max(Comparator.comparingLong(CriticalPath.Step::millis))
               .orElseThrow();
       Run run = longest.run();
+      Finding.Builder finding =
+          run == null ? Findings.ofJob(job, cause, title) : Findings.of(job, cause, run, title);
+      if (phase == Phase.SHUFFLE && run != null && run.inputBytes < LITTLE_INPUT_BYTES) {
+        finding.clearAdvice();
+      }
       findings.add(
-          (run == null ? Findings.of(job, cause, "", title) : Findings.of(job, cause, run, title))
+          finding
               .setDetail(
                   what
                       + " for "
@@ -89,17 +103,18 @@ final class Overheads {
     long cost = millisOf(step -> step.phase() == Phase.MASTER_OUTAGE);
     if (restarts > 0 || Findings.matters(cost, job)) {
       long down = job.outages().stream().mapToLong(gap -> gap.getTo() - gap.getFrom()).sum();
+      Finding.Builder finding = Findings.ofJob(job, Finding.Cause.MASTER_DOWN, "Master crash");
+      if (restarts == 0) {
+        finding
+            .setTitle("Master stall")
+            .setAdvice("See whether its machine, its collector or the journal's disk held it up.");
+      }
       findings.add(
-          Findings.of(
-                  job,
-                  Finding.Cause.MASTER_DOWN,
-                  "",
-                  restarts > 0 ? "Master crash" : "Master stall")
+          finding
               .setDetail(
                   "No master was at work for "
                       + Words.duration(down)
-                      + ", with "
-                      + Words.count(restarts, "restart")
+                      + (restarts == 0 ? "" : ", with " + Words.count(restarts, "restart"))
                       + ". The first gap began "
                       + Words.duration(job.outages().get(0).getFrom() - job.submitTime())
                       + " into the job.")
@@ -109,11 +124,18 @@ final class Overheads {
   }
 
   private void turns() {
-    long millis = millisOf(step -> step.heldSlot() && step.phase() == Phase.RUNNING);
+    Map<StageRecord, Long> byStage = new LinkedHashMap<>();
+    for (CriticalPath.Step step : path) {
+      if (step.heldSlot() && step.phase() == Phase.RUNNING && step.run() != null) {
+        byStage.merge(step.run().stage, step.millis(), Long::sum);
+      }
+    }
+    long millis = byStage.values().stream().mapToLong(Long::longValue).sum();
     if (Findings.matters(millis, job)) {
       long tasks = job.workStages().stream().mapToLong(StageRecord::tasks).sum();
+      StageRecord worst = Collections.max(byStage.entrySet(), Map.Entry.comparingByValue()).getKey();
       findings.add(
-          Findings.of(job, Finding.Cause.FEW_WORKERS, "", "Few workers")
+          Findings.of(job, Finding.Cause.FEW_WORKERS, worst, "Few workers")
               .setDetail(
                   Words.count(tasks, "task")
                       + " took turns on "
@@ -145,7 +167,7 @@ final class Overheads {
           Findings.of(
                   job,
                   Finding.Cause.GARBAGE_COLLECTION,
-                  stage.name(),
+                  stage,
                   "Garbage collection in " + stage.name())
               .setDetail(Math.round(100 * share) + "% of its tasks' time went to the collector.")
               .setCostMillis(cost)
@@ -159,7 +181,7 @@ final class Overheads {
         (double) job.total(stage, JobDialect.Gauge.SPILLED_RECORDS) / Math.max(1, sorted);
     if (sorted > 0 && writes >= 1.5) {
       findings.add(
-          Findings.of(job, Finding.Cause.SPILLS, stage.name(), "Spills in " + stage.name())
+          Findings.of(job, Finding.Cause.SPILLS, stage, "Spills in " + stage.name())
               .setDetail(
                   "Each of "
                       + Words.count(sorted, "record")

@@ -45,6 +45,7 @@ public final class Recording {
   private final Map<String, JobRecord> present = new HashMap<>();
   private final Map<String, WorkerRecord> workers = new HashMap<>();
   private Timeline.Outage lastRestart = Timeline.Outage.getDefaultInstance();
+  private boolean onCluster;
   private long firstTime;
   private long tasks;
 
@@ -94,13 +95,15 @@ public final class Recording {
     source.apply(state, withoutPayloads(event));
     clock.add(event.getPosition(), event.getTime() - before);
     switch (event.getKindCase()) {
-      case MASTER_STARTED ->
-          lastRestart =
-              Timeline.Outage.newBuilder()
-                  .setFrom(before)
-                  .setTo(event.getTime())
-                  .setRestart(true)
-                  .build();
+      case MASTER_STARTED -> {
+        onCluster = !event.getMasterStarted().getContainer().isEmpty();
+        lastRestart =
+            Timeline.Outage.newBuilder()
+                .setFrom(before)
+                .setTo(event.getTime())
+                .setRestart(true)
+                .build();
+      }
       case TICKED -> tick(event);
       case ATTEMPT_PROGRESSED -> {
         // Most of a history, and the ticks sample what it does to the state.
@@ -208,7 +211,7 @@ public final class Recording {
   }
 
   private void begin(Job job) {
-    JobRecord record = new JobRecord(job, state.position());
+    JobRecord record = new JobRecord(job, state.position(), onCluster || source.isConverted());
     jobs.add(record);
     present.put(job.id(), record);
   }

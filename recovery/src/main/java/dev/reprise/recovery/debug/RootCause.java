@@ -22,12 +22,12 @@ final class RootCause {
 
   /** Empty unless the job has a verdict. */
   static Optional<Finding> of(JobView job) {
-    Event verdict = job.record.verdict;
-    if (verdict == null || verdict.getPosition() > job.position) {
+    JobRecord.Verdict verdict = job.verdict();
+    if (verdict == null) {
       return Optional.empty();
     }
-    String reason = verdict.getJobStopping().getReason();
-    if (verdict.getJobStopping().getVerdict() == JobState.KILLED) {
+    String reason = verdict.reason();
+    if (verdict.state() == JobState.KILLED) {
       return Optional.of(ofJob(job, Finding.Cause.JOB_KILLED, "The job was killed", reason));
     }
     List<Run> failures = failuresOfCulprit(job, reason);
@@ -43,6 +43,14 @@ final class RootCause {
         didAllWork && job.workStages().size() == job.record.stages.size() && mentionsCommit(reason)
             ? ofJob(job, Finding.Cause.FAILING_COMMIT, "The job's commit failed", reason)
             : ofJob(job, Finding.Cause.JOB_FAILED, "The job failed", reason));
+  }
+
+  /** The cause of an attempt's failure, where its diagnostics alone tell it. */
+  static Optional<Finding.Cause> namedIn(String diagnostics) {
+    if (MEMORY.matcher(diagnostics).find()) {
+      return Optional.of(Finding.Cause.OUT_OF_MEMORY);
+    }
+    return Optional.of(Finding.Cause.TIMEOUT).filter(cause -> TIMEOUT.matcher(diagnostics).find());
   }
 
   private static boolean mentionsCommit(String reason) {
@@ -62,7 +70,7 @@ final class RootCause {
   }
 
   private static Finding ofJob(JobView job, Finding.Cause cause, String title, String reason) {
-    return Findings.of(job, cause, "", title)
+    return Findings.ofJob(job, cause, title)
         .setDetail(Words.gist(reason))
         .setDiagnostics(reason)
         .build();

@@ -1,7 +1,6 @@
 package dev.reprise.recovery.debug;
 
 import dev.reprise.proto.AttemptStarted;
-import dev.reprise.proto.Event;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.StageSpec;
 import dev.reprise.proto.debug.Finding;
@@ -86,10 +85,7 @@ final class Setbacks {
 
   /** That is the root cause's to tell. */
   private boolean hasFailedForGood(Run run) {
-    Event verdict = job.record.verdict;
-    return verdict != null
-        && verdict.getPosition() <= job.position
-        && run.stage.successOf(run.task, job.position) == null;
+    return job.verdict() != null && run.stage.successOf(run.task, job.position) == null;
   }
 
   /** Killed, and neither in a race of twins nor with the whole job. */

@@ -26,11 +26,12 @@ final class StageRecord {
   /** An edge, from the consumer's side. */
   record Source(StageRecord producer, boolean isOneToOne) {}
 
-  private static final int FIGURES = 6;
+  private static final int FIGURES = 7;
   private static final int PROGRESS_SCALE = 10_000;
 
   final String job;
   final String runner;
+  final boolean speculates;
   final List<Source> sources = new ArrayList<>();
   final List<Opening> openings = new ArrayList<>();
   final StageCounters counters = new StageCounters();
@@ -51,6 +52,7 @@ final class StageRecord {
   StageRecord(Stage stage) {
     job = stage.job().id();
     runner = stage.spec().getRunner();
+    speculates = stage.speculates();
     name = stage.name();
     role = stage.role();
     tasks = stage.spec().getTasks();
@@ -79,7 +81,8 @@ final class StageRecord {
         attempts.getSucceeded(),
         attempts.getFailed(),
         attempts.getKilled(),
-        attempts.getRunning());
+        attempts.getRunning(),
+        stage.isOpen() ? 1 : 0);
   }
 
   void measureProgress(Stage stage, long position) {
@@ -105,7 +108,7 @@ final class StageRecord {
                 .setRunning(row[5]))
         .setRole(role)
         .addAllInputs(sources.stream().map(source -> source.producer().name).toList())
-        .setOpen(openingUpTo(position) != null)
+        .setOpen(row[6] > 0)
         .setProgress(Math.max(done, reported))
         .build();
   }

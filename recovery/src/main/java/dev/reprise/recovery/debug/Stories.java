@@ -45,12 +45,7 @@ public final class Stories {
         .filter(note -> note.getPosition() <= job.position && concerns(note, subject))
         .forEach(note -> stories.say(note.getTime(), note.getPosition(), stories.describe(note)));
     if (runs.isEmpty()) {
-      stories.say(
-          job.endTime(),
-          job.position,
-          stage.openingUpTo(job.position) == null
-              ? "It has not started, because its stage has not opened."
-              : "It has not started, because no worker has been free for it.");
+      stories.say(job.endTime(), job.position, whyNoAttempt(job, stage));
     }
 
     Story.Builder story = Story.newBuilder().setTitle(subject.describe()).setUser(job.record.user);
@@ -64,6 +59,15 @@ public final class Stories {
                 .thenComparingLong(run -> run.startPosition))
         .ifPresent(run -> stories.addDetails(story, run));
     return Optional.of(story.build());
+  }
+
+  private static String whyNoAttempt(JobView job, StageRecord stage) {
+    if (job.record.lacksStart) {
+      return "None of its attempts starts in what the journal still holds.";
+    }
+    return stage.openingUpTo(job.position) == null
+        ? "It has not started, because its stage has not opened."
+        : "It has not started, because no worker has been free for it.";
   }
 
   /**
@@ -171,8 +175,10 @@ public final class Stories {
   }
 
   private String waitOf(Run run) {
-    long ready = Blocker.ofStart(job, run).time();
-    if (ready >= run.startTime) {
+    Blocker blocker = Blocker.ofStart(job, run);
+    long ready = blocker.time();
+    if (ready >= run.startTime
+        || (job.record.lacksStart && blocker.kind() == Blocker.Kind.SUBMISSION)) {
       return "";
     }
     List<String> reasons = new ArrayList<>();

@@ -71,7 +71,7 @@ public final class Rerun {
         .transform(Speculation.over(state, Schedulers.immediate(), this::policyNamed))
         .subscribe(this::propose, failure -> policyFailure = failure);
     try (EventCursor events =
-        source.isConverted() ? EvenProgress.over(source) : source.after(state.position())) {
+        source.isConverted() ? EvenProgress.over(source) : source.skimAfter(state.position())) {
       for (Event event = events.next(); event != null; event = events.next()) {
         boolean isOwn = Events.jobOf(event).equals(job);
         observe(event, isOwn);

@@ -195,6 +195,41 @@ class ExplainerTest {
     assertThat(Stories.of(job, Subject.parse("map/6"))).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource({"'', Let the stage speculate", "reprise, whether another policy"})
+  void adviceOnAStragglerFitsWhetherItsStageSpeculated(String speculation, String advice)
+      throws IOException {
+    Rehearsal history =
+        new Rehearsal(stage("map", 4).setSpeculation(policy(speculation)))
+            .workersOn("a", "a", "b", "b")
+            .finish(attempt -> isFirstOf(3, attempt) ? 200 : 10);
+
+    assertThat(explain(history).getFindings(0).getAdvice()).contains(advice);
+  }
+
+  @Test
+  void adviceIsGivenOnce() throws IOException {
+    Rehearsal history =
+        new Rehearsal(stage("map", 8)).idle(45).workersOn("a", "b").finish(attempt -> 20);
+
+    assertThat(explain(history).getFindingsList())
+        .extracting(Finding::getAdvice)
+        .containsExactly("Give the job more workers, or smaller ones.", "");
+  }
+
+  @Test
+  void aStageThatOneRunLacksHasNoFiguresThere() throws IOException {
+    Difference difference =
+        Differences.of(
+            new Rehearsal(stage("map", 1), stage("sum", 1)).workersOn("a").finish(any -> 5).job(),
+            new Rehearsal(stage("map", 1), stage("sum", 0)).workersOn("a").finish(any -> 5).job());
+
+    assertThat(difference.getRowsList())
+        .filteredOn(row -> row.getSection().equals("stage sum"))
+        .isNotEmpty()
+        .allMatch(row -> row.hasFirst() && !row.hasSecond());
+  }
+
   @Test
   void aDifferenceSetsStagesAndCountersSideBySide() throws IOException {
     Difference difference =

@@ -30,6 +30,7 @@ class SessionPageIT extends OnNodes {
     assertThat(get(owners + LOG).body()).contains("[map 0 attempt 0]", "The attempt failed");
 
     assertThat(get(link).body()).contains("page.js");
+    assertThat(get(link.replaceFirst("/$", "")).statusCode()).isEqualTo(302);
     for (String question : List.of(STORY, "api/v1/page/explanation", "api/v1/page/moment")) {
       assertThat(get(link + question).body())
           .contains("could not pass map")
