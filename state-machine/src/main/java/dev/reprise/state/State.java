@@ -93,10 +93,11 @@ public final class State {
     return stage == null || !stage.hasTask(id.getTask()) ? null : stage.task(id.getTask());
   }
 
-  @SuppressWarnings("ReferenceEquality") // Comparing the letters is the cost to be saved.
   private @Nullable Stage stageOf(AttemptId id) {
     Lookup last = lastLookup;
-    if (last != null && last.jobId() == id.getJob() && last.stageName() == id.getStage()) {
+    if (last != null
+        && last.jobId().equals(id.getJob())
+        && last.stageName().equals(id.getStage())) {
       return last.stage();
     }
     Job job = jobs.get(id.getJob());

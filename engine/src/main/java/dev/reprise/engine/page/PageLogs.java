@@ -25,7 +25,8 @@ public final class PageLogs {
       }
       StringBuilder text = new StringBuilder();
       for (String file : WorkerLogs.FILES) {
-        String end = logs.read(attempt.getWorker(), attempt.getNode(), file + suffix.get(), MOST_BYTES);
+        String end =
+            logs.read(attempt.getWorker(), attempt.getNode(), file + suffix.get(), MOST_BYTES);
         if (end != null && !end.isEmpty()) {
           text.append("== ").append(file).append('\n').append(end.stripTrailing()).append('\n');
         }

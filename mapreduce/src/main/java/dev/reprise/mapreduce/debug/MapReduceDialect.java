@@ -75,8 +75,7 @@ public final class MapReduceDialect implements JobDialect {
                   + (circumstances.speculates()
                       ? ""
                       : " Until then, " + own + ".speculative=true works around it.");
-          case STRAGGLER ->
-              circumstances.speculates() ? null : "Set " + own + ".speculative=true.";
+          case STRAGGLER -> circumstances.speculates() ? null : "Set " + own + ".speculative=true.";
           case STARVED, FEW_WORKERS ->
               switch (venue) {
                 case LOCAL -> "Raise reprise.local.workers, if the machine has cores to spare.";

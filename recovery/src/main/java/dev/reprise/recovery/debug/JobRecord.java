@@ -89,8 +89,7 @@ final class JobRecord {
 
   private static JobDialect.Venue venueOf(JobSpec job, boolean onCluster) {
     if (!job.getKind().isEmpty()
-        || job.getPoolsList().stream()
-            .anyMatch(pool -> JobSpecs.isShared(pool.getName()))) {
+        || job.getPoolsList().stream().anyMatch(pool -> JobSpecs.isShared(pool.getName()))) {
       return JobDialect.Venue.SESSION;
     }
     return onCluster ? JobDialect.Venue.CLUSTER : JobDialect.Venue.LOCAL;

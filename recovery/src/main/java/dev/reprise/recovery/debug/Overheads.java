@@ -133,7 +133,8 @@ final class Overheads {
     long millis = byStage.values().stream().mapToLong(Long::longValue).sum();
     if (Findings.matters(millis, job)) {
       long tasks = job.workStages().stream().mapToLong(StageRecord::tasks).sum();
-      StageRecord worst = Collections.max(byStage.entrySet(), Map.Entry.comparingByValue()).getKey();
+      StageRecord worst =
+          Collections.max(byStage.entrySet(), Map.Entry.comparingByValue()).getKey();
       findings.add(
           Findings.of(job, Finding.Cause.FEW_WORKERS, worst, "Few workers")
               .setDetail(
