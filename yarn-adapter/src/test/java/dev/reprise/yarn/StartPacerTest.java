@@ -114,7 +114,7 @@ class StartPacerTest {
   /** The worker comes up, on a node with cores to spare. */
   private void settle(String worker) {
     pacer.attached(worker);
-    measure(worker, 0, 2);
+    measure(worker, 0, 4);
   }
 
   private void measure(String worker, long lastLaunch, double idleCores) {

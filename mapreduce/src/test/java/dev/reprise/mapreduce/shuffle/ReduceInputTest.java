@@ -49,6 +49,7 @@ class ReduceInputTest {
     }
   }
 
+  @SuppressWarnings("ArrayRecordComponent") // Only its parts are compared.
   private record Stored(byte[] bytes, long rawLength) {}
 
   @TempDir Path folder;

@@ -87,6 +87,7 @@ class RepriseCollectorTest {
           (key, number) -> Integer.toString(number),
           (key, number) -> number < 200 ? Integer.toString(number) : "");
 
+  @SuppressWarnings("ArrayRecordComponent") // Only its parts are compared.
   private record Output(byte[] file, List<String> records, List<Long> counters) {}
 
   @Test
