@@ -235,6 +235,36 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <!-- Shading gives the jar a fixed date, and Java and bin/reprise tell builds apart by it. -->
+            <id>warm</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>sh</executable>
+              <arguments>
+                <argument>-c</argument>
+                <argument>touch "$distribution/lib/reprise.jar"; . src/assembly/libexec/launch.sh</argument>
+                <argument>reprise</argument>
+                <argument>warm</argument>
+              </arguments>
+              <environmentVariables>
+                <distribution>${distribution}</distribution>
+                <JAVA_HOME>${java.home}</JAVA_HOME>
+              </environmentVariables>
+              <!-- Without an archive, commands only start later. -->
+              <successCodes>0,1</successCodes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 
@@ -292,7 +322,6 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.2</version>
             <executions>
               <execution>
                 <id>completion</id>

@@ -11,6 +11,9 @@
       <directory>${distribution}</directory>
       <outputDirectory>.</outputDirectory>
       <fileMode>0644</fileMode>
+      <excludes>
+        <exclude>archive/**</exclude>
+      </excludes>
     </fileSet>
     <fileSet>
       <directory>src/assembly/bin</directory>

@@ -37,7 +37,8 @@ import picocli.CommandLine.ScopeType;
       DiffCommand.class,
       TraceCommand.class,
       UiCommand.class,
-      ClasspathCommand.class
+      ClasspathCommand.class,
+      WarmCommand.class
     },
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {"0:success", "1:a failed job, or input that cannot be read", "2:a wrong call"})

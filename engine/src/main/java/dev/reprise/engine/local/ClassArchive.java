@@ -35,7 +35,7 @@ public record ClassArchive(Path folder, String classPath) {
   public static final String LIST = "classes";
   public static final String OPTIONS = "options";
 
-  private static final String ARCHIVE = "classes.jsa";
+  public static final String ARCHIVE = "classes.jsa";
   private static final String TRIES = "tries";
   private static final int MAX_TRIES = 3;
 

@@ -62,6 +62,30 @@ class TarballIT {
   }
 
   @Test
+  void onceWarmedTheCommandAndItsWorkersStartFromAClassArchive() throws Exception {
+    Path reprise = top.resolve("bin/reprise");
+    run(0, reprise, "warm");
+
+    // With this option, a JVM that cannot use its archive does not start.
+    String strict = "-Xshare:on -Xlog:class+load:file=" + folder.resolve("loaded-%p");
+    run(
+        0,
+        "env",
+        "JAVA_TOOL_OPTIONS=" + strict,
+        reprise,
+        "example",
+        "wordcount",
+        "-Dreprise.local.workers=1",
+        top.resolve("LICENSE"),
+        "warm-out");
+
+    assertThat(Folders.find(folder, "loaded-.*"))
+        .hasSize(2)
+        .allSatisfy(
+            log -> assertThat(log).content().contains(".JobConf source: shared objects file"));
+  }
+
+  @Test
   void theShellCompletesACommand() throws Exception {
     String tab =
         "source \"$0\"; COMP_LINE='reprise subm'; COMP_WORDS=(reprise subm); COMP_CWORD=1;"

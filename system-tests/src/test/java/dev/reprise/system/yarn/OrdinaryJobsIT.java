@@ -88,6 +88,23 @@ class OrdinaryJobsIT extends OnCluster {
   }
 
   @Test
+  void aLaterMasterOnANodeStartsFromAClassArchive() throws Exception {
+    // On each of the two nodes, one master may drop a broken list and the next make the archive.
+    boolean isShared = false;
+    for (int jobs = 0; jobs < 5 && !isShared; jobs++) {
+      Probe job = probe(1, 1).hold("map").submit();
+      job.awaitPassages("map", 1);
+      Path memory = Path.of("/proc/" + job.application.master().pid() + "/maps");
+      isShared = Files.readString(memory).contains("reprise.jar.shared/");
+      job.release();
+      job.assertSucceeded();
+      cluster.awaitIdle();
+    }
+
+    assertThat(isShared).isTrue();
+  }
+
+  @Test
   void tasksSeeLibjarsAndFiles() throws Exception {
     hdfs.write(home + "/in", "one\ntwo\n");
     Path label = Files.writeString(scratch.resolve(SideFilesJob.LABEL_FILE), "loud");
