@@ -67,6 +67,7 @@ final class Allocator {
         .keySet()
         .removeIf(
             pool -> demand.stream().noneMatch(wanted -> wanted.pool().getName().equals(pool)));
+    pacer.wanted(demand.stream().mapToInt(Backlog.Demand::workers).sum());
     containers.want(demand.stream().filter(this::canBeMet).toList());
   }
 

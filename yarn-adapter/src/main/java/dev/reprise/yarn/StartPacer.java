@@ -68,17 +68,28 @@ final class StartPacer {
   }
 
   private final int cores;
-  private final int atFirst;
   private final LongSupplier clock;
   private final Map<String, Node> nodes = new HashMap<>();
   private final Map<String, Paced> workers = new HashMap<>();
   private final Set<Node> withQueue = new LinkedHashSet<>();
+  private int mostWanted;
 
-  /** A starting JVM keeps about two cores busy. */
   StartPacer(int coresPerNode, LongSupplier nanoClock) {
     this.cores = coresPerNode;
-    this.atFirst = Math.max(1, coresPerNode / 2);
     this.clock = nanoClock;
+  }
+
+  /** The workers that all pools together could use now. */
+  void wanted(int count) {
+    mostWanted = Math.max(mostWanted, count);
+  }
+
+  /**
+   * A starting JVM keeps about two cores busy. But tasks so few that each can have a core are
+   * seldom short, and gain little from waiting for a worker that is warm.
+   */
+  private int atFirst() {
+    return mostWanted <= cores ? cores : Math.max(1, cores / 2);
   }
 
   void add(String worker, String node, long pool, Launch launch) {
@@ -133,7 +144,7 @@ final class StartPacer {
           .filter(worker -> now - worker.lastStep >= PATIENCE_NANOS)
           .forEach(StartPacer::settle);
       for (Iterator<Queued> queue = node.queue.iterator();
-          queue.hasNext() && node.starting.size() < Math.max(atFirst, node.started); ) {
+          queue.hasNext() && node.starting.size() < Math.max(atFirst(), node.started); ) {
         Queued next = queue.next();
         if (!wouldOnlyCrowd(node, next, now)) {
           queue.remove();
@@ -158,7 +169,7 @@ final class StartPacer {
     long recently = peers.size() < cores ? SHORT_TASK_NANOS : PATIENCE_NANOS;
     boolean isEarly = peers.stream().allMatch(peer -> now - peer.upSince < WARM_UP_NANOS);
     return node.idleCores < (isEarly ? CORES_TO_START : CORES_TO_WORK)
-        && peers.size() >= atFirst
+        && peers.size() >= atFirst()
         && now - next.since() < LONGEST_WAIT_NANOS
         && peers.stream().anyMatch(peer -> now - peer.lastStep < recently);
   }

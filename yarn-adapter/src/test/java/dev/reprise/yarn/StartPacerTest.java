@@ -26,6 +26,25 @@ class StartPacerTest {
   }
 
   @Test
+  void aJobWithNoMoreTasksThanCoresGetsItsWorkersAtOnce() {
+    pacer.wanted(2);
+    Stream.of("a", "b")
+        .forEach(worker -> pacer.add(worker, "node", POOL, () -> launched.add(worker)));
+    pacer.launchDue();
+
+    assertThat(launched).containsExactly("a", "b");
+  }
+
+  @Test
+  void theLastTasksOfALargerJobDoNot() {
+    queue("node", "a", "b");
+    pacer.wanted(2);
+    pacer.launchDue();
+
+    assertThat(launched).containsExactly("a");
+  }
+
+  @Test
   void nodesDoNotWaitForEachOther() {
     queue("one", "a", "b");
     queue("two", "c", "d");
@@ -107,6 +126,7 @@ class StartPacerTest {
   }
 
   private void queue(String node, String... workers) {
+    pacer.wanted(100);
     Stream.of(workers).forEach(worker -> pacer.add(worker, node, POOL, () -> launched.add(worker)));
     pacer.launchDue();
   }
