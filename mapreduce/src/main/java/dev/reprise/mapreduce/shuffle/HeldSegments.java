@@ -1,5 +1,6 @@
 package dev.reprise.mapreduce.shuffle;
 
+import dev.reprise.mapreduce.sort.LongestKey;
 import dev.reprise.mapreduce.sort.SegmentReader;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
@@ -26,8 +27,13 @@ import org.jspecify.annotations.Nullable;
  * vanish. One from another node is first copied to this node's disk.
  */
 final class HeldSegments implements Closeable {
-  /** A checked segment, at its start. */
-  record Held(InputStream bytes, long storedLength) {}
+  /**
+   * A checked segment, at its start.
+   *
+   * @param hasLongKey so that a merge of many like it, which holds a key of each, could fill the
+   *     heap
+   */
+  record Held(InputStream bytes, long storedLength, boolean hasLongKey) {}
 
   /** The reducer may need its heap, so the readers' blocks take only this part. */
   private static final int HEAP_DIVISOR = 32;
@@ -68,10 +74,11 @@ final class HeldSegments implements Closeable {
     try {
       if (isSmall(length)) {
         byte[] bytes = segment.bytes().readNBytes((int) length);
-        check(new ByteArrayInputStream(bytes), length, OutputStream.nullOutputStream());
-        return new Held(new ByteArrayInputStream(bytes), length);
+        boolean hasLongKey =
+            check(new ByteArrayInputStream(bytes), length, OutputStream.nullOutputStream());
+        return new Held(new ByteArrayInputStream(bytes), length, hasLongKey);
       }
-      return new Held(place == null ? copy(segment) : openChecked(place), length);
+      return place == null ? copy(segment) : openChecked(place);
     } catch (IOException e) {
       returnRoom(cost(length));
       throw e;
@@ -97,13 +104,13 @@ final class HeldSegments implements Closeable {
     room += bytes;
   }
 
-  private InputStream openChecked(IndexEntry place) throws IOException {
+  private Held openChecked(IndexEntry place) throws IOException {
     FileInputStream file = new FileInputStream(place.data().toFile());
     try {
       file.getChannel().position(place.offset());
-      check(file, place.storedLength(), OutputStream.nullOutputStream());
+      boolean hasLongKey = check(file, place.storedLength(), OutputStream.nullOutputStream());
       file.getChannel().position(place.offset());
-      return file;
+      return new Held(file, place.storedLength(), hasLongKey);
     } catch (IOException e) {
       file.close();
       throw e;
@@ -111,11 +118,12 @@ final class HeldSegments implements Closeable {
   }
 
   /** The file has no name once it is open, so its space is freed however the attempt ends. */
-  private InputStream copy(Segments.Segment segment) throws IOException {
+  private Held copy(Segments.Segment segment) throws IOException {
     Path path = onOwnDisk(() -> newCopy(segment.storedLength()));
     try (OutputStream out = onOwnDisk(() -> Files.newOutputStream(path))) {
-      check(segment.bytes(), segment.storedLength(), out);
-      return onOwnDisk(() -> new FileInputStream(path.toFile()));
+      boolean hasLongKey = check(segment.bytes(), segment.storedLength(), out);
+      return new Held(
+          onOwnDisk(() -> new FileInputStream(path.toFile())), segment.storedLength(), hasLongKey);
     } finally {
       Files.deleteIfExists(path);
     }
@@ -127,12 +135,15 @@ final class HeldSegments implements Closeable {
         reduce.getLocalDirAllocator().getLocalPathForWrite(name, length, conf).toUri().getPath());
   }
 
-  private void check(InputStream in, long length, OutputStream copy) throws IOException {
+  /** Says whether it has a key that is longer than a reader's block. */
+  private boolean check(InputStream in, long length, OutputStream copy) throws IOException {
+    LongestKey longest = new LongestKey();
     IFileInputStream checked = new IFileInputStream(in, length, conf);
     byte[] block = new byte[(int) Math.min(length, SegmentReader.BLOCK_BYTES)];
     for (long left = length; left > 0; ) {
       int read = checked.readWithChecksum(block, 0, block.length);
       left -= read;
+      longest.scan(block, read);
       try {
         copy.write(block, 0, read);
       } catch (IOException e) {
@@ -140,6 +151,7 @@ final class HeldSegments implements Closeable {
       }
       reduce.getReporter().progress();
     }
+    return longest.length() > SegmentReader.BLOCK_BYTES;
   }
 
   private interface DiskWork<T> {

@@ -49,17 +49,32 @@ final class ReduceInput<K, V> implements Closeable {
   /** An IOException is the segment's fault. This node's own faults are unchecked. */
   Copy read(TaskAttemptID map, Segments.Segment segment, int copier)
       throws IOException, InterruptedException {
-    HeldSegments.Held checked = held.hold(segment);
-    Copy copy =
-        checked == null
-            ? readIntoMerger(map, segment, copier)
-            : new Copy(() -> held.keep(checked), () -> held.drop(checked));
+    Copy copy = holdOrMerge(map, segment, copier);
     return new Copy(
         () -> {
           copy.commit().run();
           rawBytes.addAndGet(segment.rawLength());
         },
         copy.discard());
+  }
+
+  private Copy holdOrMerge(TaskAttemptID map, Segments.Segment segment, int copier)
+      throws IOException, InterruptedException {
+    HeldSegments.Held checked = held.hold(segment);
+    if (checked == null) {
+      return readIntoMerger(map, segment, copier);
+    }
+    if (!checked.hasLongKey()) {
+      return new Copy(() -> held.keep(checked), () -> held.drop(checked));
+    }
+    try {
+      return readIntoMerger(
+          map,
+          new Segments.Segment(checked.bytes(), segment.storedLength(), segment.rawLength(), null),
+          copier);
+    } finally {
+      held.drop(checked);
+    }
   }
 
   private Copy readIntoMerger(TaskAttemptID map, Segments.Segment segment, int copier)

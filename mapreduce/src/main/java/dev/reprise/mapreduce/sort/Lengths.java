@@ -33,6 +33,11 @@ final class Lengths {
     return at + 1 + digits;
   }
 
+  /** How many more bytes belong to a length that begins so. */
+  static int digitsAfter(byte first) {
+    return Math.max(0, LONG_FORM - first);
+  }
+
   /** Negative for the mark at a segment's end. */
   static int read(byte[] bytes, int at) {
     int first = bytes[at];

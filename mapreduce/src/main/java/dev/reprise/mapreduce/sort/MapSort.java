@@ -3,6 +3,7 @@ package dev.reprise.mapreduce.sort;
 import dev.reprise.mapreduce.sort.SpillFiles.Content;
 import dev.reprise.mapreduce.sort.SpillFiles.Spill;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.mapred.Counters;
@@ -30,13 +31,15 @@ public final class MapSort<K, V> {
   private final @Nullable Combiner<K, V> combiner;
   private final Counters.Counter outputRecords;
   private final Counters.Counter outputBytes;
-  private final SortBuffer buffer;
+  private final int capacity;
   private final SpillPoints spillPoints;
   private final List<Spill> spills = new ArrayList<>();
+  private SortBuffer buffer;
+  private @Nullable Thread spiller;
   private @Nullable RecordEncoder<K, V> combinedEncoder;
 
   /** A mapper may catch what {@link #collect} throws, and must not succeed with records missing. */
-  private @Nullable Throwable spillFailure;
+  private volatile @Nullable Throwable spillFailure;
 
   public MapSort(
       JobConf conf, MapOutputFile names, Reporter reporter, @Nullable Combiner<K, V> combiner)
@@ -57,7 +60,7 @@ public final class MapSort<K, V> {
     if (combiner != null) {
       reporter.getCounter(TaskCounter.COMBINE_OUTPUT_RECORDS);
     }
-    int capacity = megabytes << 20;
+    capacity = megabytes << 20;
     buffer = new SortBuffer(capacity, order);
     spillPoints = new SpillPoints(capacity, spillShare);
   }
@@ -71,12 +74,14 @@ public final class MapSort<K, V> {
       if (isAdded || addOverflow(partition)) {
         spillPoints.add(encoder.keyLength(), encoder.pairLength());
         if (spillPoints.isDue()) {
-          spill();
+          spillAmidMap();
           spillPoints.spilledWhenDue(outputBytes.getValue() / outputRecords.getValue());
         }
       }
     } catch (IOException | RuntimeException | Error e) {
-      spillFailure = e;
+      if (spillFailure == null) {
+        spillFailure = e;
+      }
       checkSpills();
     }
   }
@@ -89,38 +94,82 @@ public final class MapSort<K, V> {
 
   /** Says whether the record is now in the buffer. One that is larger has a spill to itself. */
   private boolean addOverflow(int partition) throws IOException {
+    awaitSpill();
     if (buffer.addOverflow(encoder, partition)) {
       return true;
     }
-    spill();
+    spillAmidMap();
+    awaitSpill();
     spillPoints.spilledForRoom();
     if (buffer.addOverflow(encoder, partition)) {
       return true;
     }
-    spillAlone(encoder.takeOverflow(), encoder.recordLength(), partition);
+    spillAlone(partition);
     spillPoints.spilledOneRecord();
     return false;
   }
 
-  private void spill() throws IOException {
-    if (!buffer.isEmpty()) {
-      spills.add(files.writeSpill(buffer.recordBytes(), sortBuffer()));
-      buffer.clear();
+  /**
+   * A combiner gets a thread of its own, as in Hadoop: it must not share the mapper's
+   * thread-locals, and may need a lock that the mapper holds. The map goes on until a small buffer
+   * is full.
+   */
+  private void spillAmidMap() throws IOException {
+    awaitSpill();
+    if (combiner == null || buffer.isEmpty()) {
+      spill(buffer);
+      return;
+    }
+    SortBuffer full = buffer;
+    buffer = new SortBuffer(capacity, order);
+    spiller =
+        new Thread(null, () -> spillAndRelease(full), "spill", 0, /* inheritThreadLocals= */ false);
+    spiller.setContextClassLoader(Thread.currentThread().getContextClassLoader());
+    spiller.setDaemon(true);
+    spiller.start();
+  }
+
+  private void spillAndRelease(SortBuffer full) {
+    try {
+      spill(full);
+      full.release();
+    } catch (Throwable e) {
+      spillFailure = e;
     }
   }
 
-  private void spillAlone(byte[] record, int length, int itsPartition) throws IOException {
+  private void awaitSpill() throws IOException {
+    if (spiller != null) {
+      try {
+        spiller.join();
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new InterruptedIOException("interrupted while a spill was written");
+      }
+      spiller = null;
+    }
+    checkSpills();
+  }
+
+  private void spill(SortBuffer records) throws IOException {
+    if (!records.isEmpty()) {
+      spills.add(files.writeSpill(records.recordBytes(), sorted(records)));
+      records.clear();
+    }
+  }
+
+  private void spillAlone(int itsPartition) throws IOException {
     Content content =
         (partition, writer) -> {
           if (partition == itsPartition) {
-            writer.appendRecord(record, 0, length);
+            writer.appendOverflow(encoder);
           }
         };
-    spills.add(files.writeSpill(length, content));
+    spills.add(files.writeSpill(encoder.recordLength(), content));
   }
 
-  private Content sortBuffer() {
-    SortBuffer.Sorted sorted = buffer.sort(reporter);
+  private Content sorted(SortBuffer records) {
+    SortBuffer.Sorted sorted = records.sort(reporter);
     return (partition, writer) -> {
       if (sorted.select(partition) && combiner != null) {
         combine(combiner, sorted, writer);
@@ -143,18 +192,16 @@ public final class MapSort<K, V> {
           synchronized (combined) {
             writer.append(combined, key, value);
             records.increment(1);
-            if (writer.records() % 1_024 == 0) {
-              reporter.progress();
-            }
+            reporter.progress();
           }
         });
   }
 
   /** Writes the map's output, and lets go of the buffer. */
   public void finish(Progress progress) throws IOException {
-    checkSpills();
+    awaitSpill();
     if (spills.isEmpty()) {
-      files.writeOutput(buffer.recordBytes(), sortBuffer());
+      files.writeOutput(buffer.recordBytes(), sorted(buffer));
     } else if (spills.size() == 1 && buffer.isEmpty()) {
       files.renameToOutput(spills.get(0));
     } else {
@@ -168,7 +215,7 @@ public final class MapSort<K, V> {
   private void mergeSpills(Progress progress) throws IOException {
     int mergeFactor = conf.getInt(MRJobConfig.IO_SORT_FACTOR, MRJobConfig.DEFAULT_IO_SORT_FACTOR);
     if (combiner != null || spills.size() >= mergeFactor) {
-      spill();
+      spill(buffer);
     }
     if (buffer.isEmpty()) {
       encoder.letGo();

@@ -1,18 +1,22 @@
 package dev.reprise.mapreduce.sort;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Objects;
 import org.apache.hadoop.io.serializer.SerializationFactory;
 import org.apache.hadoop.io.serializer.Serializer;
 import org.apache.hadoop.mapred.JobConf;
+import org.jspecify.annotations.Nullable;
 
 /** Serializes pairs as records of map output, straight into the caller's array if they fit. */
 final class RecordEncoder<K, V> {
   private static final byte[] NONE = {};
   private static final int HEADER_GROWTH = Lengths.MAX_BYTES - Lengths.MIN_BYTES;
-  private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
+  private static final int LARGEST_PAIR = Integer.MAX_VALUE - Lengths.MAX_BYTES;
 
   private final String source;
   private final Class<?> keyClass;
@@ -23,6 +27,8 @@ final class RecordEncoder<K, V> {
   private int start;
   private int end;
   private int limit;
+  private @Nullable Overflow overflow;
+  private int overflowed;
   private int keyLength;
   private int valueLength;
 
@@ -40,7 +46,7 @@ final class RecordEncoder<K, V> {
     values.open(out);
   }
 
-  /** Says whether the record fitted. If not, it begins the array of {@link #takeOverflow}. */
+  /** Says whether the record fitted. If not, {@link #takeOverflow} has it. */
   boolean encode(K key, V value, byte[] into, int from, int to) throws IOException {
     checkType("key", keyClass, key);
     checkType("value", valueClass, value);
@@ -48,28 +54,48 @@ final class RecordEncoder<K, V> {
       bytes = into;
     }
     start = from;
-    end = from;
+    end = from + Lengths.MIN_BYTES;
     limit = to - HEADER_GROWTH;
-    reserve(Lengths.MIN_BYTES);
-    end += Lengths.MIN_BYTES;
+    overflow = null;
+    overflowed = 0;
+    if (end > limit) {
+      overflowWith(0);
+    }
     keys.serialize(key);
-    keyLength = end - start - Lengths.MIN_BYTES;
+    keyLength = written();
     values.serialize(value);
-    valueLength = end - start - Lengths.MIN_BYTES - keyLength;
-
-    int header = Lengths.size(keyLength) + Lengths.size(valueLength);
+    valueLength = written() - keyLength;
+    if (overflow != null) {
+      return false;
+    }
+    int header = headerLength();
     if (header > Lengths.MIN_BYTES) {
       System.arraycopy(bytes, start + Lengths.MIN_BYTES, bytes, start + header, pairLength());
-      end += header - Lengths.MIN_BYTES;
     }
-    Lengths.write(bytes, Lengths.write(bytes, start, keyLength), valueLength);
-    return bytes == into;
+    writeHeader(bytes, start);
+    return true;
   }
 
-  byte[] takeOverflow() {
-    byte[] overflow = bytes;
+  private int written() {
+    return end - start - Lengths.MIN_BYTES + overflowed;
+  }
+
+  private int headerLength() {
+    return Lengths.size(keyLength) + Lengths.size(valueLength);
+  }
+
+  private void writeHeader(byte[] into, int at) {
+    Lengths.write(into, Lengths.write(into, at, keyLength), valueLength);
+  }
+
+  /** The record that did not fit, to be read in pieces and closed. */
+  InputStream takeOverflow() throws IOException {
+    byte[] header = new byte[headerLength()];
+    writeHeader(header, 0);
+    InputStream record = requireNonNull(overflow).after(header);
+    overflow = null;
     letGo();
-    return overflow;
+    return record;
   }
 
   /** Of the array that it last wrote to. */
@@ -78,7 +104,7 @@ final class RecordEncoder<K, V> {
   }
 
   int recordLength() {
-    return end - start;
+    return headerLength() + pairLength();
   }
 
   int keyLength() {
@@ -98,39 +124,39 @@ final class RecordEncoder<K, V> {
     }
   }
 
-  private void reserve(int length) throws IOException {
-    if (length > limit - end) {
-      overflow(length);
-    }
-  }
-
-  private void overflow(int length) throws IOException {
-    int written = end - start;
-    long needed = (long) written + length + HEADER_GROWTH;
-    if (needed > LARGEST_ARRAY) {
+  /** Where so many more bytes of the pair go, and all after them. */
+  private Overflow overflowWith(int length) throws IOException {
+    if (length > LARGEST_PAIR - written()) {
       throw new IOException("a record from " + source + " is larger than 2 GB");
     }
-    byte[] larger = new byte[(int) Math.min(LARGEST_ARRAY, needed + written / 2 + 256)];
-    System.arraycopy(bytes, start, larger, 0, written);
-    bytes = larger;
-    start = 0;
-    end = written;
-    limit = larger.length - HEADER_GROWTH;
+    if (overflow == null) {
+      overflow = new Overflow();
+      overflow.write(bytes, start + Lengths.MIN_BYTES, written());
+      limit = end;
+    }
+    overflowed += length;
+    return overflow;
   }
 
   private final class Sink extends OutputStream {
     @Override
     public void write(int value) throws IOException {
-      reserve(1);
-      bytes[end++] = (byte) value;
+      if (end < limit) {
+        bytes[end++] = (byte) value;
+      } else {
+        overflowWith(1).write(value);
+      }
     }
 
     @Override
     public void write(byte[] from, int offset, int length) throws IOException {
       Objects.checkFromIndexSize(offset, length, from.length);
-      reserve(length);
-      System.arraycopy(from, offset, bytes, end, length);
-      end += length;
+      if (length < limit - end) {
+        System.arraycopy(from, offset, bytes, end, length);
+        end += length;
+      } else {
+        overflowWith(length).write(from, offset, length);
+      }
     }
   }
 

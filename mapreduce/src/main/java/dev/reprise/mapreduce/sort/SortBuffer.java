@@ -1,7 +1,9 @@
 package dev.reprise.mapreduce.sort;
 
 import java.io.IOException;
+import java.io.InputStream;
 import org.apache.hadoop.io.DataInputBuffer;
+import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.mapred.RawKeyValueIterator;
 import org.apache.hadoop.util.Progress;
 import org.apache.hadoop.util.Progressable;
@@ -61,19 +63,27 @@ final class SortBuffer {
   }
 
   /** Adds the record that the encoder had no room for, if the whole capacity has. */
-  boolean addOverflow(RecordEncoder<?, ?> encoder, int partition) {
+  boolean addOverflow(RecordEncoder<?, ?> encoder, int partition) throws IOException {
     int entryBytes = bytes.length - entriesStart;
     if (encoder.recordLength() > capacity - recordsEnd - entryBytes - Entries.BYTES) {
       return false;
     }
     if (bytes.length < capacity) {
-      byte[] full = new byte[capacity];
+      byte[] full = SortMemory.take(capacity, capacity);
       System.arraycopy(bytes, 0, full, 0, recordsEnd);
       System.arraycopy(bytes, entriesStart, full, capacity - entryBytes, entryBytes);
       bytes = full;
       entriesStart = capacity - entryBytes;
     }
-    System.arraycopy(encoder.takeOverflow(), 0, bytes, recordsEnd, encoder.recordLength());
+    try (InputStream record = encoder.takeOverflow()) {
+      // In pieces, because the JDK copies each read through native memory of its size.
+      for (int at = recordsEnd, left = encoder.recordLength(); left > 0; ) {
+        int piece = Math.min(left, SegmentWriter.BLOCK_BYTES);
+        IOUtils.readFully(record, bytes, at, piece);
+        at += piece;
+        left -= piece;
+      }
+    }
     enter(encoder, partition);
     return true;
   }

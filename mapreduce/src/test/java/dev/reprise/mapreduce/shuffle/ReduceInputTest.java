@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.reprise.mapreduce.sort.LongestKey;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -101,6 +102,24 @@ class ReduceInputTest {
   }
 
   @Test
+  void theLongestKeyIsFoundWhereverTheBlocksEnd() throws IOException {
+    List<Pair> pairs =
+        List.of(
+            new Pair("a", 0, 0, 90_000),
+            new Pair("b".repeat(70_000), 0, 1, 0),
+            new Pair("c".repeat(200), 0, 2, 5));
+    byte[] stored = store(pairs).bytes();
+    for (int block : new int[] {1, 7, 4_096, stored.length}) {
+      LongestKey longest = new LongestKey();
+      for (int at = 0; at < stored.length; at += block) {
+        byte[] piece = Arrays.copyOfRange(stored, at, Math.min(stored.length, at + block));
+        longest.scan(piece, piece.length);
+      }
+      assertThat(longest.length()).as("with the length that a Text begins with").isEqualTo(70_004);
+    }
+  }
+
+  @Test
   void damageIsFoundOnArrivalAndIsTheSegmentsFault() throws Exception {
     Random random = new Random(1);
     try (ReduceInput<Text, Text> input = newInput()) {
@@ -138,7 +157,8 @@ class ReduceInputTest {
   private static List<Pair> pairs(int map, int count, Random random) {
     List<String> keys = new ArrayList<>();
     for (int number = 0; number < count; number++) {
-      int length = random.nextInt(2_000) == 0 ? 70_000 : random.nextInt(9);
+      // Only the longer of these sends its segment to Hadoop's merge.
+      int length = random.nextInt(2_000) == 0 ? 60_000 + map % 2 * 10_000 : random.nextInt(9);
       keys.add("k".repeat(length) + random.nextInt(50));
     }
     keys.sort(null);

@@ -14,6 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.io.BytesWritable;
@@ -22,7 +23,9 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.DefaultCodec;
+import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskCounter;
@@ -30,6 +33,7 @@ import org.apache.hadoop.util.HeapSort;
 import org.apache.hadoop.util.Progress;
 import org.apache.hadoop.util.ReflectionUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Random map output through Hadoop's collector and through Reprise's. */
@@ -65,6 +69,24 @@ class RepriseCollectorTest {
         sum += Long.parseLong(value.toString());
       }
       context.write(key, new Text(Long.toString(sum)));
+    }
+  }
+
+  /** Uses its thread's scratch, under a lock, as the test's mapper does. */
+  public static final class Scribbler extends MapReduceBase
+      implements Reducer<Text, Text, Text, Text> {
+    static final ThreadLocal<Text> SCRATCH = ThreadLocal.withInitial(Text::new);
+
+    @Override
+    public void reduce(
+        Text key, Iterator<Text> values, OutputCollector<Text, Text> out, Reporter reporter)
+        throws IOException {
+      synchronized (SCRATCH) {
+        SCRATCH.get().set(key);
+      }
+      while (values.hasNext()) {
+        out.collect(SCRATCH.get(), values.next());
+      }
     }
   }
 
@@ -136,6 +158,68 @@ class RepriseCollectorTest {
     }
   }
 
+  /**
+   * It cuts its blocks by the sizes of the writes, and a merge in passes goes by the spills' sizes.
+   */
+  @Test
+  void snappysOutputIsHadoopsToTheByte() throws Exception {
+    for (boolean combines : new boolean[] {false, true}) {
+      JobConf conf = job(Text.class, 2, 1);
+      conf.setInt(MRJobConfig.IO_SORT_FACTOR, 3);
+      conf.setMapOutputCompressorClass(SnappyCodec.class);
+      if (combines) {
+        conf.setCombinerClass(Digest.class);
+      }
+      assertSameOutput(conf, 1, 20_000, (key, number) -> "0".repeat(number % 350) + number);
+    }
+  }
+
+  @Test
+  @Timeout(60)
+  void aCombinerSharesNeitherTheMappersThreadLocalsNorItsLocks() throws Exception {
+    JobConf conf = job(Text.class, 1, 1);
+    conf.setCombinerClass(Scribbler.class);
+    RepriseCollector<Writable, Text> collector = new RepriseCollector<>();
+    MapTask task = start(collector, conf);
+    Text value = new Text("v".repeat(100));
+    for (int key = 200; key > 0; key--) {
+      synchronized (Scribbler.SCRATCH) {
+        Scribbler.SCRATCH.get().set("k" + key);
+        for (int copy = 0; copy < 100; copy++) {
+          collector.collect(Scribbler.SCRATCH.get(), value, 0);
+        }
+      }
+      // As Hadoop's does, the collector waits for a spill when the next is due.
+      awaitThreadsNamed("spill");
+    }
+    collector.flush();
+
+    assertThat(
+            read(task.getMapOutputFile(), conf).stream()
+                .collect(Collectors.groupingBy(record -> record, Collectors.counting()))
+                .values())
+        .hasSize(200)
+        .containsOnly(100L);
+  }
+
+  private static void awaitThreadsNamed(String name) throws InterruptedException {
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      if (thread.getName().equals(name)) {
+        thread.join();
+      }
+    }
+  }
+
+  /** It is larger than the first buffer, and waits on disk while that grows or spills. */
+  @Test
+  void aLargeRecordThatFitsTheBufferIsHadoopsToTheByte() throws Exception {
+    assertSameOutput(
+        job(Text.class, 2, 16),
+        1,
+        50,
+        (key, number) -> number == 20 ? "ab".repeat(2_600_001) : "" + number);
+  }
+
   /** Records so small that a byte more or less in a spill would soon move its end. */
   @Test
   void spillsEndWithTheSameRecords() throws Exception {
@@ -162,7 +246,9 @@ class RepriseCollectorTest {
     conf.setClass(MRJobConfig.COMBINE_CLASS_ATTR, Sum.class, Object.class);
     RepriseCollector<Writable, Text> collector = new RepriseCollector<>();
     start(collector, conf);
-    assertThatThrownBy(() -> collector.collect(new Text(), new Text("x".repeat(900_000)), 0))
+    Text large = new Text("x".repeat(900_000));
+    collector.collect(new Text(), large, 0);
+    assertThatThrownBy(() -> collector.collect(new Text(), large, 0))
         .hasMessage("Spill failed")
         .hasCauseInstanceOf(NumberFormatException.class);
     assertThatThrownBy(collector::flush).hasMessage("Spill failed");
@@ -276,9 +362,10 @@ class RepriseCollectorTest {
       IndexRecord place = index.getIndex(partition);
       FSDataInputStream in = FileSystem.getLocal(conf).getRaw().open(files.getOutputFile());
       in.seek(place.startOffset);
-      DefaultCodec codec =
+      CompressionCodec codec =
           conf.getCompressMapOutput()
-              ? ReflectionUtils.newInstance(DefaultCodec.class, conf)
+              ? ReflectionUtils.newInstance(
+                  conf.getMapOutputCompressorClass(DefaultCodec.class), conf)
               : null;
       IFile.Reader<?, ?> reader = new IFile.Reader<>(conf, in, place.partLength, codec, null);
       DataInputBuffer key = new DataInputBuffer();
