@@ -4,6 +4,7 @@ import dev.reprise.bench.all.AllCommand;
 import dev.reprise.bench.engine.EngineCommand;
 import dev.reprise.bench.failover.FailoverCommand;
 import dev.reprise.bench.history.HistoryCommand;
+import dev.reprise.bench.interfaces.InterfacesCommand;
 import dev.reprise.bench.jobs.JobsCommand;
 import dev.reprise.bench.local.LocalCommand;
 import dev.reprise.bench.recovery.RecoveryCommand;
@@ -28,6 +29,7 @@ public final class Bench {
             .addSubcommand(new SessionCommand())
             .addSubcommand(new SpeculationCommand())
             .addSubcommand(new HistoryCommand())
+            .addSubcommand(new InterfacesCommand())
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExecutionExceptionHandler(Bench::report)
             .execute(args));

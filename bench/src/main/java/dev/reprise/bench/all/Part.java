@@ -14,6 +14,7 @@ enum Part {
   FAILOVER("Failover"),
   RECOVERY("Recovery"),
   HISTORY("Histories"),
+  INTERFACES("Commands, REST, the Java API and the page"),
   SPECULATION("Speculation");
 
   private final String title;

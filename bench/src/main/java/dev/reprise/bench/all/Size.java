@@ -24,6 +24,7 @@ record Size(
               Part.FAILOVER, List.of("--runs=1", "--zookeeper-timeout=4"),
               Part.RECOVERY, List.of("--tasks=10000", "--runs=1"),
               Part.HISTORY, List.of("--tasks=1000", "--seconds=1", "--jump-tasks=2000", "--runs=1"),
+              Part.INTERFACES, List.of("--tasks=100", "--runs=1"),
               Part.SPECULATION, List.of("--seeds=2")));
 
   static Size full(int runs, int widerRuns) {

@@ -78,7 +78,7 @@ final class WholeRun {
       case WIDER -> clusterParts.compare(Workload.WIDER, size.widerRuns());
       case STRAGGLER -> clusterParts.compare(List.of(Workload.STRAGGLER), size.widerRuns());
       case SESSION -> clusterParts.session();
-      case ENGINE, FAILOVER, RECOVERY, HISTORY, SPECULATION -> {
+      case ENGINE, FAILOVER, RECOVERY, HISTORY, INTERFACES, SPECULATION -> {
         clusterParts.close();
         runCommand(part);
       }

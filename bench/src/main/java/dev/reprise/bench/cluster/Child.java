@@ -2,8 +2,10 @@ package dev.reprise.bench.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reprise.bench.support.Await;
 import dev.reprise.bench.support.BenchFailure;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -12,6 +14,8 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A process that the benchmark started, with a log and a time limit. */
 public final class Child {
@@ -62,6 +66,16 @@ public final class Child {
   public void hangUp() throws IOException, InterruptedException {
     process.getOutputStream().close();
     await();
+  }
+
+  /** Waits until the log has a match. */
+  public Matcher awaitLine(Pattern line) throws IOException, InterruptedException {
+    Await.until(() -> !isRunning() || line.matcher(Files.readString(log)).find(), limit);
+    Matcher found = line.matcher(Files.readString(log));
+    if (!found.find()) {
+      throw failure("has not said: " + line);
+    }
+    return found;
   }
 
   public boolean isRunning() {

@@ -41,6 +41,13 @@ public final class Children {
     return Files.readString(output).strip();
   }
 
+  /** Runs a command, and throws its standard output away. */
+  public void runSilently(String name, ProcessBuilder command)
+      throws IOException, InterruptedException {
+    launch(name, command.redirectOutput(Redirect.DISCARD).redirectError(log(name).toFile()))
+        .await();
+  }
+
   /** Kills what still runs and refuses to start more: on Ctrl-C the main thread goes on. */
   public synchronized void stop() {
     stopped = true;

@@ -12,7 +12,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a job of as many empty tasks as it is asked for, on two threads or two worker processes. */
+/**
+ * Runs a job of as many empty tasks as it is asked for, on two threads, two worker processes or the
+ * session at a URL.
+ */
 public final class EmptyJobs {
   static final String THREADS = "threads";
   static final String WORKERS = "workers";
@@ -31,7 +34,11 @@ public final class EmptyJobs {
   public static void main(String[] args) throws Exception {
     Requests requests = new Requests();
     Target target =
-        args[0].equals(THREADS) ? Target.threads(SLOTS) : Target.localWorkers(SLOTS, Jvms.HEAP);
+        switch (args[0]) {
+          case THREADS -> Target.threads(SLOTS);
+          case WORKERS -> Target.localWorkers(SLOTS, Jvms.HEAP);
+          default -> Target.session(args[0]);
+        };
     try (Engine engine = Engine.open(Path.of("state").toAbsolutePath(), target)) {
       requests.answer(tasks -> Requests.millisOf(() -> run(engine, Integer.parseInt(tasks))));
     }

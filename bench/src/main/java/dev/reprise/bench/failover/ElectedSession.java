@@ -2,9 +2,10 @@ package dev.reprise.bench.failover;
 
 import dev.reprise.bench.cluster.Child;
 import dev.reprise.bench.cluster.Children;
-import dev.reprise.bench.support.Await;
+import dev.reprise.bench.cluster.RepriseCalls;
 import dev.reprise.bench.support.Project;
 import dev.reprise.engine.client.SessionClient;
+import dev.reprise.engine.local.ThisJava;
 import dev.reprise.engine.rest.SessionKeys;
 import dev.reprise.engine.rest.UrlAccess;
 import java.io.IOException;
@@ -15,10 +16,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** A ZooKeeper server, masters and a node, each a process of its own on loopback. */
 final class ElectedSession implements AutoCloseable {
@@ -30,6 +29,7 @@ final class ElectedSession implements AutoCloseable {
   private final Project project = Project.current();
   private final Path work;
   private final Children children;
+  private final RepriseCalls reprise;
   private final String timeout;
   private final int zooKeeperPort = freePort();
   private final List<Integer> ports = List.of(freePort(), freePort());
@@ -39,11 +39,12 @@ final class ElectedSession implements AutoCloseable {
     this.work = work;
     this.timeout = timeoutSeconds + "s";
     children = new Children(work, PATIENCE);
+    reprise = new RepriseCalls(work, children);
   }
 
   void startZooKeeper() throws IOException, InterruptedException {
     // Also builds the distribution, if that is stale.
-    reprise("build", "--version").await();
+    reprise.start("build", "--version").await();
     Path settings =
         Files.write(
             work.resolve("zoo.cfg"),
@@ -56,7 +57,7 @@ final class ElectedSession implements AutoCloseable {
     children.start(
         "zookeeper",
         new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            ThisJava.COMMAND,
             "-cp",
             project.hadoopJars() + "/*",
             "org.apache.zookeeper.server.ZooKeeperServerMain",
@@ -67,19 +68,19 @@ final class ElectedSession implements AutoCloseable {
   Child startMaster() throws IOException, InterruptedException {
     int port = ports.get(masters++ % ports.size());
     Child master =
-        reprise(
+        reprise.start(
             "master-" + masters,
             "master",
             "--dir=" + work.resolve("session"),
             "--port=" + port,
             "--zookeeper=" + LOOPBACK + ":" + zooKeeperPort,
             "--zookeeper-timeout=" + timeout);
-    awaitLine(master, STANDING_BY);
+    master.awaitLine(STANDING_BY);
     return master;
   }
 
   void startNode(int slots) throws IOException {
-    reprise(
+    reprise.start(
         "node",
         "worker",
         "--master=" + urls(),
@@ -93,36 +94,13 @@ final class ElectedSession implements AutoCloseable {
   }
 
   static Instant awaitWin(Child master) throws IOException, InterruptedException {
-    return Instant.parse(awaitLine(master, WON).group(1));
-  }
-
-  private static Matcher awaitLine(Child child, Pattern line)
-      throws IOException, InterruptedException {
-    Await.until(
-        () -> !child.isRunning() || line.matcher(Files.readString(child.log())).find(), PATIENCE);
-    Matcher found = line.matcher(Files.readString(child.log()));
-    if (!found.find()) {
-      throw child.failure("has not said: " + line);
-    }
-    return found;
+    return Instant.parse(master.awaitLine(WON).group(1));
   }
 
   private String urls() {
     return ports.stream()
         .map(port -> "http://" + LOOPBACK + ":" + port)
         .collect(Collectors.joining(","));
-  }
-
-  private Child reprise(String name, String... arguments) throws IOException {
-    ProcessBuilder command =
-        new ProcessBuilder(
-            Stream.concat(Stream.of(project.repriseScript().toString()), Stream.of(arguments))
-                .toList());
-    // The session's keys then go to the work folder, and with it.
-    command.environment().put("REPRISE_OPTS", "-Duser.home=.");
-    command.environment().remove(SessionKeys.FILE_VARIABLE);
-    command.directory(work.toFile());
-    return children.start(name, command);
   }
 
   private static int freePort() throws IOException {

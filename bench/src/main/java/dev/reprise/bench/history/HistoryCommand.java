@@ -9,6 +9,7 @@ import dev.reprise.bench.support.BenchFailure;
 import dev.reprise.bench.support.Folders;
 import dev.reprise.bench.support.Progress;
 import dev.reprise.bench.support.Project;
+import dev.reprise.engine.local.ThisJava;
 import dev.reprise.recovery.Excerpt;
 import dev.reprise.recovery.LocalFolder;
 import dev.reprise.recovery.debug.Words;
@@ -169,9 +170,7 @@ public final class HistoryCommand implements Callable<Integer> {
 
   private List<Double> trial(List<String> options, HistoryTrial.Step step, int size)
       throws IOException, InterruptedException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    List<String> command = new ArrayList<>(List.of(ThisJava.COMMAND));
     command.addAll(options);
     command.addAll(
         List.of(

@@ -33,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  * The events of a job of maps, as the real rules decide them for scripted workers. A worker reports
  * every second, as a real one does, with the counters of a word count that reads from HDFS.
  */
-final class ScriptedJob implements EventCursor {
-  static final String ID = "job_1700000000000_0001";
+public final class ScriptedJob implements EventCursor {
+  public static final String ID = "job_1700000000000_0001";
 
   private static final int WORKERS = 1_000;
   private static final String POOL = ID + "-map";
@@ -66,7 +66,7 @@ final class ScriptedJob implements EventCursor {
   private int turn;
 
   /** Each task succeeds with its report after so many seconds. */
-  ScriptedJob(int tasks, int seconds) {
+  public ScriptedJob(int tasks, int seconds) {
     this.seconds = seconds;
     decide(Command.newBuilder().setStartMaster(StartMaster.getDefaultInstance()));
     decide(Command.newBuilder().setSubmitJob(spec(tasks)));

@@ -9,6 +9,7 @@ import dev.reprise.bench.support.BenchFailure;
 import dev.reprise.bench.support.Folders;
 import dev.reprise.bench.support.Progress;
 import dev.reprise.bench.support.Project;
+import dev.reprise.engine.local.ThisJava;
 import dev.reprise.state.JobSpecs;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -117,9 +118,7 @@ public final class RecoveryCommand implements Callable<Integer> {
   /** From the start of a new JVM until its master has stored its first decision. */
   private static double timeRecovery(Path state, CrashedJob.Result job)
       throws IOException, InterruptedException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    List<String> command = new ArrayList<>(List.of(ThisJava.COMMAND));
     command.addAll(MASTER_OPTIONS);
     command.addAll(
         List.of(

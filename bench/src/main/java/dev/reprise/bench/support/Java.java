@@ -1,6 +1,6 @@
 package dev.reprise.bench.support;
 
-import java.nio.file.Path;
+import dev.reprise.engine.local.ThisJava;
 import java.util.List;
 
 /** Starts JVMs of the Java that the report names. */
@@ -8,8 +8,7 @@ public final class Java {
   private Java() {}
 
   public static ProcessBuilder command(String... arguments) {
-    ProcessBuilder command =
-        new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    ProcessBuilder command = new ProcessBuilder(ThisJava.COMMAND);
     command.command().addAll(List.of(arguments));
     return command;
   }
