@@ -1,9 +1,9 @@
 package dev.reprise.cli;
 
-import dev.reprise.proto.JobState;
 import dev.reprise.recovery.debug.JobView;
 import dev.reprise.recovery.debug.Recording;
 import dev.reprise.recovery.source.HistorySource;
+import dev.reprise.state.Summaries;
 import java.io.IOException;
 import java.util.List;
 
@@ -40,8 +40,7 @@ final class JobChoice {
   }
 
   static JobView warnedIfUnfinished(JobView job) {
-    JobState state = job.summary().getState();
-    if (state == JobState.PENDING || state == JobState.RUNNING) {
+    if (!Summaries.hasEnded(job.summary().getState())) {
       System.err.println("The history ends before " + job.id() + " does: " + UNFINISHED);
     }
     return job;

@@ -2,7 +2,6 @@ package dev.reprise.cli;
 
 import com.google.protobuf.ListValue;
 import com.google.protobuf.Struct;
-import com.google.protobuf.util.JsonFormat;
 import com.google.protobuf.util.Values;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.rest.RestClient;
@@ -168,7 +167,7 @@ final class SessionCommand {
           }
         }
         if (json) {
-          out.line(JsonFormat.printer().print(all));
+          out.json(all);
         }
       }
 

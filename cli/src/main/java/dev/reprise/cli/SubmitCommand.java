@@ -1,6 +1,7 @@
 package dev.reprise.cli;
 
 import dev.reprise.engine.JobIds;
+import dev.reprise.engine.MasterSearch;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.blob.Blobs;
 import dev.reprise.engine.command.CommandRunner;
@@ -16,6 +17,7 @@ import dev.reprise.proto.Event;
 import dev.reprise.proto.JobSpec;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
+import dev.reprise.state.Summaries;
 import dev.reprise.yarn.Homes;
 import dev.reprise.yarn.session.OwnApplication;
 import java.io.IOException;
@@ -23,7 +25,6 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -44,7 +45,7 @@ import picocli.CommandLine.Spec;
         "Runs a graph of programs: on this machine, unless --target names yarn or a session.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class SubmitCommand implements Callable<Integer> {
-  private static final Duration SESSION_PATIENCE = Duration.ofMinutes(20);
+
   private static final int YARN_WORKERS = 100;
   private static final int YARN_WORKER_MB = 1_024;
 
@@ -132,7 +133,7 @@ final class SubmitCommand implements Callable<Integer> {
   }
 
   private JobSummary runInSession(JobSpec job, byte[] text) throws IOException {
-    RestClient session = new RestClient(target.access(), SESSION_PATIENCE);
+    RestClient session = new RestClient(target.access(), MasterSearch.PATIENCE);
     RestClient.Submission accepted = session.submit(JobFiles.withIdAndBlobs(text, job), blobs);
     if (!accepted.isNew()) {
       tellKnown("The session", job, accepted.job().getState());
@@ -155,7 +156,7 @@ final class SubmitCommand implements Callable<Integer> {
       for (JobSummary known : engine.jobs().getJobsList()) {
         if (known.getId().equals(job.getId())) {
           tellKnown(String.valueOf(stateDir), job, known.getState());
-        } else if (known.getState() == JobState.PENDING || known.getState() == JobState.RUNNING) {
+        } else if (!Summaries.hasEnded(known.getState())) {
           System.err.println("The unfinished job " + known.getId() + " goes on meanwhile");
         }
       }
@@ -172,7 +173,7 @@ final class SubmitCommand implements Callable<Integer> {
   }
 
   private static void tellKnown(String place, JobSpec job, JobState state) {
-    boolean goesOn = state == JobState.PENDING || state == JobState.RUNNING;
+    boolean goesOn = !Summaries.hasEnded(state);
     System.err.println(
         place
             + " has a job "

@@ -1,9 +1,8 @@
 package dev.reprise.cli;
 
 import com.google.protobuf.Message;
-import com.google.protobuf.util.JsonFormat;
 import dev.reprise.engine.PlainText;
-import java.io.IOException;
+import dev.reprise.engine.rest.Call;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -21,12 +20,8 @@ final class Terminal {
   }
 
   /** On one line, and with nothing lost: JSON itself escapes only some of these characters. */
-  static String json(Message message) throws IOException {
-    return escaped(
-        JsonFormat.printer()
-            .alwaysPrintFieldsWithNoPresence()
-            .omittingInsignificantWhitespace()
-            .print(message));
+  static String json(Message message) {
+    return escaped(Call.json(message));
   }
 
   /** For JSON that is printed already. */

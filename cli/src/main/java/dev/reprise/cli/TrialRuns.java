@@ -1,6 +1,7 @@
 package dev.reprise.cli;
 
 import dev.reprise.engine.LogTails;
+import dev.reprise.engine.local.ThisJava;
 import dev.reprise.recovery.LocalFolder;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +14,7 @@ import java.util.Set;
 /**
  * Runs the commands that people run most, in a scratch folder, to learn which classes they load.
  */
-final class Rehearsal implements AutoCloseable {
+final class TrialRuns implements AutoCloseable {
   private static final String JOB = "{\"stages\": [{\"name\": \"nothing\", \"shell\": \":\"}]}";
   private static final String LISTING = "-XX:DumpLoadedClassList=";
   private static final int QUOTED_LOG_BYTES = 2_048;
@@ -22,7 +23,7 @@ final class Rehearsal implements AutoCloseable {
   private final Path scratch = Files.createTempDirectory("reprise-warm-");
   private final List<Path> lists = new ArrayList<>();
 
-  Rehearsal(String classPath) throws IOException {
+  TrialRuns(String classPath) throws IOException {
     this.classPath = classPath;
   }
 
@@ -60,7 +61,7 @@ final class Rehearsal implements AutoCloseable {
     List<String> command =
         new ArrayList<>(
             List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                ThisJava.COMMAND,
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "--add-opens=java.base/java.lang=ALL-UNNAMED",
@@ -77,7 +78,7 @@ final class Rehearsal implements AutoCloseable {
             .directory(scratch.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
-    // A rehearsal must never reach the user's session.
+    // A trial must never reach the user's session.
     builder.environment().remove(TargetOption.VARIABLE);
     if (builder.start().waitFor() != 0) {
       throw new IOException(

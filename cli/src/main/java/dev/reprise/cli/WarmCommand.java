@@ -25,8 +25,8 @@ final class WarmCommand implements Callable<Integer> {
     String shared = jar + File.pathSeparator + folder.resolveSibling("hadoop").resolve("*");
     new LocalFolder(folder).deleteAll();
     Files.createDirectories(folder);
-    try (Rehearsal rehearsal = new Rehearsal(shared + File.pathSeparator + RuntimeJars.rocksDb())) {
-      Files.write(folder.resolve(ClassArchive.LIST), rehearsal.loadedClasses());
+    try (TrialRuns trials = new TrialRuns(shared + File.pathSeparator + RuntimeJars.rocksDb())) {
+      Files.write(folder.resolve(ClassArchive.LIST), trials.loadedClasses());
     }
     if (!new ClassArchive(folder, shared).update()) {
       throw new IOException("another process is building " + folder);

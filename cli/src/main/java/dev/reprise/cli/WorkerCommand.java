@@ -1,5 +1,6 @@
 package dev.reprise.cli;
 
+import dev.reprise.engine.MasterSearch;
 import dev.reprise.engine.rest.SessionKeys;
 import dev.reprise.engine.rest.UrlAccess;
 import dev.reprise.engine.standalone.NodeAgent;
@@ -63,7 +64,7 @@ final class WorkerCommand implements Callable<Integer> {
       paramLabel = "TIME",
       converter = TimeConverter.class,
       description = "Ends the node after this long without a master. Default: 20m.")
-  private Duration patience = Duration.ofMinutes(20);
+  private Duration patience = MasterSearch.PATIENCE;
 
   @Option(
       names = "--log-mb",

@@ -37,7 +37,8 @@ public final class Graph {
    * A job that runs once however often it is submitted, while it is among {@link Engine#jobs}. A
    * program that submits the same ids when it is started again goes on where it was.
    *
-   * @param id 1 to 128 letters, digits, dots, dashes and underscores
+   * @param id 1 to 128 ASCII letters, digits, dots, dashes and underscores, the first a letter or
+   *     digit
    */
   public static Graph withId(String id) {
     return new Graph(JobSpec.newBuilder().setId(id));

@@ -1,17 +1,16 @@
 package dev.reprise.api;
 
+import dev.reprise.engine.MasterSearch;
 import dev.reprise.engine.session.SessionSetting;
 import dev.reprise.engine.worker.Identity;
 import dev.reprise.engine.worker.WorkerProcess;
 import dev.reprise.recovery.Rendezvous;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.function.Supplier;
 
 /** What a JVM does that the provider of a {@link Target#provided} has started. */
 public final class ProvidedWorker {
-  private static final Duration PATIENCE = Duration.ofMinutes(20);
 
   private ProvidedWorker() {}
 
@@ -35,7 +34,7 @@ public final class ProvidedWorker {
           InetSocketAddress address = master.get();
           return new Rendezvous.Address(0, address.getHostString(), address.getPort());
         },
-        PATIENCE,
+        MasterSearch.PATIENCE,
         folder);
   }
 }

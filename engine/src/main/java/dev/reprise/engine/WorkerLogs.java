@@ -4,7 +4,6 @@ import dev.reprise.proto.AttemptId;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches workers' logs from their nodes. May block, and is called on several threads. */
@@ -15,12 +14,12 @@ public interface WorkerLogs {
   /** The logs that a worker has, and each of its attempts under a name with a {@link #suffixOf}. */
   List<String> FILES = List.of("stdout", "stderr", "syslog");
 
+  /** The system property in which a worker finds the folder of its logs. */
+  String FOLDER_PROPERTY = "reprise.log.dir";
+
   /** Empty if this process has no runner of that name, which alone can tell. */
   static Optional<String> suffixOf(String runner, AttemptId attempt) {
-    return ServiceLoader.load(TaskRunner.class).stream()
-        .map(ServiceLoader.Provider::get)
-        .filter(candidate -> candidate.name().equals(runner))
-        .findFirst()
+    return Plugins.named(runner, TaskRunner.class, TaskRunner::name)
         .map(found -> "_" + found.logName(attempt));
   }
 

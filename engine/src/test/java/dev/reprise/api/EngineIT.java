@@ -124,6 +124,21 @@ class EngineIT {
   }
 
   @Test
+  void aStageKeepsToItsLimitAndEachTaskIsGrantedItsCommit() throws IOException {
+    Stage stage =
+        Stage.of("alone", 20, Tasks.Alone.class).set("gates", gates.toString()).maxRunning(1);
+    try (Engine engine = open()) {
+      JobHandle job = engine.submit(Graph.create().add(stage));
+
+      assertThat(job.await().succeeded()).isTrue();
+      assertThat(job.eventStream(0).toList())
+          .noneMatch(Event::hasAttemptFailed)
+          .filteredOn(Event::hasCommitGranted)
+          .hasSize(20);
+    }
+  }
+
+  @Test
   void theSameFolderGoesOnWhereItWas() throws IOException {
     Graph graph = Graph.withId("long").add(gated(3, 1));
     JobHandle first;

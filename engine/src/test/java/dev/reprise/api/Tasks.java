@@ -50,6 +50,18 @@ final class Tasks {
     }
   }
 
+  /** Publishes a file, and fails if another task of its stage is at work. */
+  static final class Alone implements Task {
+    @Override
+    public byte[] run(TaskScope scope) throws IOException, InterruptedException {
+      Path gates = Path.of(scope.setting("gates"));
+      Files.createFile(gates.resolve("busy"));
+      scope.awaitCommit();
+      Files.move(gates.resolve("busy"), gates.resolve("published-" + scope.index()));
+      return null;
+    }
+  }
+
   /** Fails its first attempts, as many as the setting says. */
   static final class Flaky implements Task {
     @Override

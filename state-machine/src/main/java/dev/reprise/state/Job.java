@@ -63,7 +63,7 @@ public final class Job {
   }
 
   public boolean isFinished() {
-    return state != JobState.PENDING && state != JobState.RUNNING;
+    return Summaries.hasEnded(state);
   }
 
   /** Whether it has been failed or killed, though it may still be cleaning up. */

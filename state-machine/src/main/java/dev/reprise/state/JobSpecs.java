@@ -35,7 +35,8 @@ public final class JobSpecs {
   public static Optional<String> findFaultOfId(String id) {
     return ID.matcher(id).matches()
         ? Optional.empty()
-        : Optional.of("a job's id is 1 to 128 letters, digits, dots, dashes and underscores");
+        : Optional.of(
+            "a job's id is 1 to 128 letters, digits, dots, dashes and underscores, and begins with a letter or digit");
   }
 
   /** Where the task's input lies; empty if anywhere will do. */

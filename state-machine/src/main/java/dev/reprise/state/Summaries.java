@@ -1,6 +1,7 @@
 package dev.reprise.state;
 
 import dev.reprise.proto.AttemptCounts;
+import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
 import dev.reprise.proto.LiveJobs;
 import dev.reprise.proto.StageSpec;
@@ -10,6 +11,10 @@ import dev.reprise.proto.Summary;
 /** State in a few figures, for people and scripts. */
 public final class Summaries {
   private Summaries() {}
+
+  public static boolean hasEnded(JobState state) {
+    return state != JobState.PENDING && state != JobState.RUNNING;
+  }
 
   /** Up to a submission, since only a synced position is never used again. */
   public static LiveJobs liveJobs(State state) {

@@ -1,6 +1,7 @@
 package dev.reprise.yarn;
 
 import dev.reprise.decide.Policy;
+import dev.reprise.engine.Plugins;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.master.Master;
 import dev.reprise.engine.page.LatePage;
@@ -16,7 +17,6 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
@@ -41,10 +41,7 @@ public final class ApplicationMaster {
 
   private ApplicationMaster(List<String> arguments) {
     framework =
-        ServiceLoader.load(YarnFramework.class).stream()
-            .map(ServiceLoader.Provider::get)
-            .filter(found -> found.name().equals(arguments.get(0)))
-            .findFirst()
+        Plugins.named(arguments.get(0), YarnFramework.class, YarnFramework::name)
             .orElseThrow(
                 () -> new IllegalArgumentException("no framework is named " + arguments.get(0)));
     container = new MasterContainer(framework.loadConfiguration(), arguments.get(1));

@@ -58,24 +58,4 @@ public final class Commands {
   static List<String> arguments(String[] encoded) {
     return Stream.of(encoded).map(argument -> URLDecoder.decode(argument, UTF_8)).toList();
   }
-
-  static String fromEnvironment(ApplicationConstants.Environment name) {
-    String value = System.getenv(name.name());
-    if (value == null) {
-      throw new IllegalStateException(
-          name.name() + " is not set; this class runs only in a YARN container");
-    }
-    return value;
-  }
-
-  static int thisNodeWebPort() {
-    return Integer.parseInt(fromEnvironment(ApplicationConstants.Environment.NM_HTTP_PORT));
-  }
-
-  /** As YARN names it. */
-  static String thisNode() {
-    return fromEnvironment(ApplicationConstants.Environment.NM_HOST)
-        + ":"
-        + fromEnvironment(ApplicationConstants.Environment.NM_PORT);
-  }
 }

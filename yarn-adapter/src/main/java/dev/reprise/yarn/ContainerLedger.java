@@ -71,7 +71,7 @@ final class ContainerLedger {
     this.client = client;
 
     this.nodes = nodes;
-    noteNode(Commands.thisNode());
+    noteNode(ThisContainer.node());
   }
 
   private void noteNode(String node) {

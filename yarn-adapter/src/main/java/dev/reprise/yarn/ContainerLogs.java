@@ -54,7 +54,7 @@ public final class ContainerLogs implements WorkerLogs, Closeable {
 
   /** For a master in a container. Nothing is started until a log is asked for. */
   public ContainerLogs(Configuration conf) throws IOException {
-    this(conf, Commands.thisNodeWebPort());
+    this(conf, ThisContainer.nodeWebPort());
   }
 
   /** The port is tried on a node that the ResourceManager cannot be asked about. */

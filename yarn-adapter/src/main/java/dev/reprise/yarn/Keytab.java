@@ -30,7 +30,7 @@ public final class Keytab {
           conf.get(PRINCIPAL), new File(LINK).getAbsolutePath());
     }
     UserGroupInformation user =
-        UserGroupInformation.createRemoteUser(Commands.fromEnvironment(Environment.USER));
+        UserGroupInformation.createRemoteUser(ThisContainer.variable(Environment.USER));
     user.addCredentials(tokens);
     return user;
   }

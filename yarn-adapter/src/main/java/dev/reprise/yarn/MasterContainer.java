@@ -43,7 +43,7 @@ public final class MasterContainer {
   }
 
   private final ContainerId id =
-      ContainerId.fromString(Commands.fromEnvironment(Environment.CONTAINER_ID));
+      ContainerId.fromString(ThisContainer.variable(Environment.CONTAINER_ID));
   private final Configuration conf;
   private final Staging staging;
 
@@ -79,7 +79,7 @@ public final class MasterContainer {
   }
 
   public String host() {
-    return Commands.fromEnvironment(Environment.NM_HOST);
+    return ThisContainer.variable(Environment.NM_HOST);
   }
 
   public String bindHost() {
@@ -123,10 +123,10 @@ public final class MasterContainer {
   public Master.Site site(Endpoint endpoint) throws IOException {
     StartMaster whereabouts =
         StartMaster.newBuilder()
-            .setPlace(id + " on " + Commands.thisNode())
+            .setPlace(id + " on " + ThisContainer.node())
             .setContainer(id.toString())
-            .setNode(Commands.thisNode())
-            .setNodeWebPort(Commands.thisNodeWebPort())
+            .setNode(ThisContainer.node())
+            .setNodeWebPort(ThisContainer.nodeWebPort())
             .build();
     return new Master.Site(
         staging.journal(),

@@ -75,7 +75,7 @@ final class OwnContainerWorkers implements ResourceProvider {
     PoolSpec pool = demand.pool();
     Context news = requireNonNull(master);
     String id =
-        Commands.fromEnvironment(Environment.CONTAINER_ID) + YarnWorker.SUFFIX_MARK + ++launches;
+        ThisContainer.variable(Environment.CONTAINER_ID) + YarnWorker.SUFFIX_MARK + ++launches;
     try {
       ContainerLaunchContext context = contexts.of(demand, news.address());
       Process process = command(id, context, prepareHome(id, context)).start();
@@ -84,9 +84,9 @@ final class OwnContainerWorkers implements ResourceProvider {
       news.launched(
           RecordLaunch.newBuilder()
               .setWorker(id)
-              .setNode(Commands.thisNode())
+              .setNode(ThisContainer.node())
               .setPool(pool.getName())
-              .setNodeWebPort(Commands.thisNodeWebPort()));
+              .setNodeWebPort(ThisContainer.nodeWebPort()));
       var unused =
           process
               .onExit()

@@ -70,8 +70,8 @@ public final class YarnWorker {
     Identity identity =
         new Identity(
             System.getenv()
-                .getOrDefault(ID_VARIABLE, Commands.fromEnvironment(Environment.CONTAINER_ID)),
-            Commands.thisNode(),
+                .getOrDefault(ID_VARIABLE, ThisContainer.variable(Environment.CONTAINER_ID)),
+            ThisContainer.node(),
             arguments.get(0),
             1);
     Rendezvous.Address first =
@@ -96,7 +96,7 @@ public final class YarnWorker {
   /** The application's folders come in any order, and all its workers here must choose the same. */
   private static java.nio.file.Path nodeFolder() {
     return java.nio.file.Path.of(
-        Collections.min(List.of(Commands.fromEnvironment(Environment.LOCAL_DIRS).split(",", -1))),
+        Collections.min(List.of(ThisContainer.variable(Environment.LOCAL_DIRS).split(",", -1))),
         "reprise");
   }
 

@@ -1,5 +1,6 @@
 package dev.reprise.engine.client;
 
+import dev.reprise.engine.MasterSearch;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.Services;
 import dev.reprise.recovery.Rendezvous;
@@ -16,11 +17,7 @@ import org.slf4j.LoggerFactory;
 final class SessionLines implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(SessionLines.class);
 
-  /** Longer than YARN takes to replace a master that hangs. */
-  private static final Duration PATIENCE = Duration.ofMinutes(20);
-
   private static final Duration NOTABLE_WAIT = Duration.ofSeconds(5);
-  private static final long MAX_PAUSE_MILLIS = 1_000;
 
   /** Safe to repeat, since a line may break before the answer comes. */
   interface Request<T> {
@@ -94,7 +91,7 @@ final class SessionLines implements Closeable {
       known = null;
       checkNotClosed();
       Duration waited = Duration.ofNanos(System.nanoTime() - since);
-      if (waited.compareTo(PATIENCE) > 0) {
+      if (waited.compareTo(MasterSearch.PATIENCE) > 0) {
         throw new IOException(
             "no master of "
                 + access.name()
@@ -107,7 +104,7 @@ final class SessionLines implements Closeable {
         told = true;
         LOG.info("Waiting for a master of {}", access.name());
       }
-      Services.pause(isRemembered ? 0 : Math.min(MAX_PAUSE_MILLIS, 50 + waited.toMillis() / 20));
+      Services.pause(isRemembered ? 0 : MasterSearch.pauseMillisAfter(waited));
     }
   }
 

@@ -112,7 +112,8 @@ final class StageFields {
   /** It becomes the name of a folder. */
   private static String stageName(Json value) throws RefusedException {
     if (!value.string().matches("[\\p{L}\\p{N}][\\p{L}\\p{M}\\p{N}_. -]{0,59}")) {
-      throw value.fault("must be 1 to 60 letters, digits, spaces, dots, dashes and underscores");
+      throw value.fault(
+          "must be 1 to 60 letters, digits, spaces, dots, dashes and underscores, and begin with a letter or digit");
     }
     return value.string();
   }

@@ -1,6 +1,7 @@
 package dev.reprise.engine.embedded;
 
 import dev.reprise.decide.Policy;
+import dev.reprise.engine.MasterSearch;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.Services;
@@ -41,7 +42,6 @@ import reactor.core.publisher.Flux;
 /** A session in this process, on a local folder. */
 public final class Embedded implements Backend {
   private static final int MAX_WORKERS = 10_000;
-  private static final Duration WORKER_PATIENCE = Duration.ofMinutes(20);
 
   private final Services services = new Services();
   private final Session session;
@@ -131,7 +131,8 @@ public final class Embedded implements Backend {
               state,
               max,
               (demand, home) ->
-                  new LocalWorkers.Jvm(options, Map.of("CLASSPATH", classPath), WORKER_PATIENCE));
+                  new LocalWorkers.Jvm(
+                      options, Map.of("CLASSPATH", classPath), MasterSearch.PATIENCE));
         });
   }
 

@@ -76,7 +76,7 @@ public record ClassArchive(Path folder, String classPath) {
 
   /** Of all that a JVM checks before it accepts the archive. */
   private String stamp() throws IOException {
-    List<Path> files = new ArrayList<>(List.of(Path.of(javaHome(), "lib", "modules")));
+    List<Path> files = new ArrayList<>(List.of(ThisJava.HOME.resolve("lib/modules")));
     for (String entry : entries()) {
       ClassPathEntries.expand(Path.of(entry)).stream()
           .filter(Files::isRegularFile)
@@ -110,7 +110,7 @@ public record ClassArchive(Path folder, String classPath) {
     Path draft = folder.resolve("draft.jsa");
     Process dump =
         new ProcessBuilder(
-                Path.of(javaHome(), "bin", "java").toString(),
+                ThisJava.COMMAND,
                 "-Xshare:dump",
                 "-Xmx256m",
                 "-XX:+UseSerialGC",
@@ -176,9 +176,5 @@ public record ClassArchive(Path folder, String classPath) {
 
   private List<String> entries() {
     return List.of(classPath.split(File.pathSeparator, -1));
-  }
-
-  private static String javaHome() {
-    return System.getProperty("java.home");
   }
 }

@@ -137,7 +137,7 @@ public final class WorkerJvms {
 
     ProcessBuilder builder =
         new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            ThisJava.COMMAND,
             "-D" + HOME_PROPERTY + "=" + home,
             "-D" + POOL_PROPERTY + "=" + pool,
             "@" + options.getFileName(),

@@ -2,9 +2,8 @@ package dev.reprise.engine.page;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reprise.engine.LogTails;
 import dev.reprise.engine.WorkerLogs;
-import java.nio.channels.Channels;
-import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -43,13 +42,9 @@ public final class PageLogs {
         return "";
       }
       Path file = folder.resolve(attempt.getWorker() + ".log");
-      if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
-        return "";
-      }
-      try (SeekableByteChannel log = Files.newByteChannel(file)) {
-        log.position(Math.max(0, log.size() - MOST_BYTES));
-        return new String(Channels.newInputStream(log).readNBytes(MOST_BYTES), UTF_8);
-      }
+      return Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)
+          ? new String(LogTails.read(file, MOST_BYTES), UTF_8)
+          : "";
     };
   }
 }

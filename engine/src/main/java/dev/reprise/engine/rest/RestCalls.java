@@ -1,6 +1,7 @@
 package dev.reprise.engine.rest;
 
 import com.google.protobuf.Parser;
+import dev.reprise.engine.MasterSearch;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.client.SessionAccess;
@@ -17,7 +18,6 @@ final class RestCalls {
   /** A large job's first question takes as long as reading its history. */
   private static final Duration SILENCE = Duration.ofMinutes(5);
 
-  private static final long MAX_PAUSE_MILLIS = 1_000;
   private static final int CHUNK_BYTES = 64 << 10;
 
   /** One try of a request. */
@@ -103,7 +103,7 @@ final class RestCalls {
                 + " s: "
                 + cause);
       }
-      Services.pause(Math.min(MAX_PAUSE_MILLIS, 50 + waited.toMillis() / 20));
+      Services.pause(MasterSearch.pauseMillisAfter(waited));
     }
   }
 }

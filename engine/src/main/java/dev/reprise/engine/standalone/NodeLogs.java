@@ -3,12 +3,13 @@ package dev.reprise.engine.standalone;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import com.google.protobuf.ByteString;
+import dev.reprise.engine.LogTails;
+import dev.reprise.engine.WorkerLogs;
 import dev.reprise.engine.local.WorkerJvms;
 import dev.reprise.proto.LogRequest;
 import dev.reprise.proto.LogTail;
 import dev.reprise.recovery.LocalFolder;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -16,7 +17,6 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
@@ -26,14 +26,11 @@ import java.util.regex.Pattern;
  * @param maxBytes for all files but those that live workers keep open
  */
 record NodeLogs(Path root, long maxBytes) {
-  /** The system property in which a worker finds its folder. */
-  static final String FOLDER_PROPERTY = "reprise.log.dir";
 
   static final int MAX_FILES = 10_000;
 
   private static final int MAX_TAIL_BYTES = 16 << 20;
   private static final Pattern NAME = Pattern.compile("[^./\\x00][^/\\x00]{0,254}");
-  private static final Set<String> OWN_FILES = Set.of("stdout", "stderr", "syslog");
 
   private record Log(Path path, BasicFileAttributes facts) {}
 
@@ -55,9 +52,8 @@ record NodeLogs(Path root, long maxBytes) {
     Path file = folderOf(request.getWorker()).resolve(request.getFile());
     int wanted = (int) Math.min(MAX_TAIL_BYTES, Integer.toUnsignedLong(request.getMaxBytes()));
     if (Files.isRegularFile(file, NOFOLLOW_LINKS)) {
-      try (InputStream in = Files.newInputStream(file, NOFOLLOW_LINKS)) {
-        in.skipNBytes(Math.max(0, Files.size(file) - wanted));
-        tail.setText(ByteString.copyFrom(in.readNBytes(wanted)));
+      try {
+        tail.setText(ByteString.copyFrom(LogTails.read(file, wanted)));
       } catch (IOException e) {
         tail.setFailure(e.toString());
       }
@@ -73,7 +69,7 @@ record NodeLogs(Path root, long maxBytes) {
       for (String name : new LocalFolder(folderOf(worker)).list()) {
         Path file = folderOf(worker).resolve(name);
         try {
-          if (!(OWN_FILES.contains(name) && isLive.test(worker))) {
+          if (!(WorkerLogs.FILES.contains(name) && isLive.test(worker))) {
             logs.add(
                 new Log(
                     file, Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS)));

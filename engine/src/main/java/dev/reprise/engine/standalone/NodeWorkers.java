@@ -1,6 +1,7 @@
 package dev.reprise.engine.standalone;
 
 import dev.reprise.engine.Services;
+import dev.reprise.engine.WorkerLogs;
 import dev.reprise.engine.local.LocalWorkers;
 import dev.reprise.engine.local.WorkerJvms;
 import dev.reprise.proto.NodeWorker;
@@ -95,7 +96,7 @@ final class NodeWorkers {
     try {
       LocalWorkers.Jvm jvm = preparer.prepare(order, Files.createDirectory(jvms.homeOf(id)));
       List<String> options = new ArrayList<>(jvm.options());
-      options.add("-D" + NodeLogs.FOLDER_PROPERTY + "=" + logs.folderOf(id));
+      options.add("-D" + WorkerLogs.FOLDER_PROPERTY + "=" + logs.folderOf(id));
       options.add("-D" + Peers.FOLDER_PROPERTY + "=" + folder.peers());
       thread.execute(
           () ->

@@ -1,6 +1,7 @@
 package dev.reprise.engine.worker;
 
 import dev.reprise.engine.NoRetryException;
+import dev.reprise.engine.Plugins;
 import dev.reprise.engine.TaskContext;
 import dev.reprise.engine.TaskRunner;
 import java.util.Collection;
@@ -31,10 +32,7 @@ final class Runners {
     String name = attempt.launch().getRunner();
     Thread.currentThread().setContextClassLoader(attempt.jobClasses());
     TaskRunner runner =
-        ServiceLoader.load(TaskRunner.class).stream()
-            .map(ServiceLoader.Provider::get)
-            .filter(found -> found.name().equals(name))
-            .findFirst()
+        Plugins.named(name, TaskRunner.class, TaskRunner::name)
             .orElseThrow(
                 () -> new NoRetryException("the worker has no runner named '" + name + "'"));
     runner.prepare();

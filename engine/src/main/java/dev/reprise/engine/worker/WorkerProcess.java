@@ -3,6 +3,7 @@ package dev.reprise.engine.worker;
 import dev.reprise.engine.JobFolder;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.TaskRunner;
+import dev.reprise.engine.WorkerLogs;
 import dev.reprise.engine.wire.Peer;
 import dev.reprise.engine.wire.Wire;
 import dev.reprise.proto.FromMaster;
@@ -28,7 +29,9 @@ public final class WorkerProcess implements WorkerCore.Host {
 
   private final AttemptThreads threads = new AttemptThreads("attempts");
   private final @Nullable Path logFolder =
-      Optional.ofNullable(System.getProperty("reprise.log.dir")).map(Path::of).orElse(null);
+      Optional.ofNullable(System.getProperty(WorkerLogs.FOLDER_PROPERTY))
+          .map(Path::of)
+          .orElse(null);
   private final AtomicBoolean exiting = new AtomicBoolean();
   // Kept, since an attempt may have a stream of its own in its place.
   private final PrintStream err = System.err;

@@ -11,6 +11,7 @@ import dev.reprise.proto.debug.CounterTotal;
 import dev.reprise.proto.debug.JobMoment;
 import dev.reprise.proto.debug.StageMoment;
 import dev.reprise.proto.debug.Timeline;
+import dev.reprise.state.Summaries;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -79,7 +80,7 @@ public final class JobView {
   }
 
   boolean isFinished() {
-    return headline().getState() != JobState.PENDING && headline().getState() != JobState.RUNNING;
+    return Summaries.hasEnded(headline().getState());
   }
 
   JobRecord.@Nullable Verdict verdict() {

@@ -229,10 +229,6 @@ public final class Recording {
     return known != null ? known : new WorkerRecord(start.getWorker(), start.getNode());
   }
 
-  public HistorySource source() {
-    return source;
-  }
-
   public long lastPosition() {
     return state.position();
   }

@@ -11,10 +11,10 @@ import dev.reprise.engine.embedded.Submission;
 import dev.reprise.engine.local.StateFolder;
 import dev.reprise.engine.session.SessionSetting;
 import dev.reprise.proto.Event;
-import dev.reprise.proto.JobState;
 import dev.reprise.proto.KillJob;
 import dev.reprise.proto.Summary;
 import dev.reprise.recovery.LocalFolder;
+import dev.reprise.state.Summaries;
 import dev.reprise.yarn.RuntimeJars;
 import java.io.File;
 import java.io.IOException;
@@ -169,9 +169,7 @@ public final class OwnApplication implements Backend {
 
   private void stopUnlessBusy() {
     try (YarnSessions sessions = new YarnSessions(conf)) {
-      if (jobs().getJobsList().stream()
-          .noneMatch(
-              job -> job.getState() == JobState.PENDING || job.getState() == JobState.RUNNING)) {
+      if (jobs().getJobsList().stream().allMatch(job -> Summaries.hasEnded(job.getState()))) {
         sessions.stop(id, "its engine was closed");
         Files.delete(state.application());
       }

@@ -2,6 +2,7 @@ package dev.reprise.yarn.session;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.reprise.engine.Plugins;
 import dev.reprise.engine.Services;
 import dev.reprise.engine.master.Endpoint;
 import dev.reprise.engine.page.MasterPage;
@@ -30,7 +31,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -59,10 +59,7 @@ public final class SessionMaster {
 
   private SessionMaster(List<String> arguments) {
     framework =
-        ServiceLoader.load(SessionFramework.class).stream()
-            .map(ServiceLoader.Provider::get)
-            .filter(found -> found.name().equals(arguments.get(0)))
-            .findFirst()
+        Plugins.named(arguments.get(0), SessionFramework.class, SessionFramework::name)
             .orElseThrow(
                 () -> new IllegalArgumentException("no framework is named " + arguments.get(0)));
     container =
