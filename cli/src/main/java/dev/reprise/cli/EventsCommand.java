@@ -22,6 +22,9 @@ import picocli.CommandLine.Option;
 final class EventsCommand implements Callable<Integer> {
   private static final long LEAST_REST_MILLIS = 200;
 
+  /** A job is archived just after its end, unless its master has stopped by then. */
+  private static final long ARCHIVE_PATIENCE_MILLIS = 10_000;
+
   @Mixin private HistoryArgument history;
 
   @Option(names = "--job", paramLabel = "ID", description = "Only this job's.")
@@ -57,6 +60,8 @@ final class EventsCommand implements Callable<Integer> {
   private boolean follows;
 
   private boolean hasPrinted;
+  private boolean hasSeenJob;
+  private long archiveDue = Long.MAX_VALUE;
   private long position;
   private long firstTime = -1;
 
@@ -70,6 +75,10 @@ final class EventsCommand implements Callable<Integer> {
     try (StandardOutput out = new StandardOutput()) {
       long start = System.nanoTime();
       boolean wantsMore = print(source, out);
+      if (wantsMore && follows && source.canGrow() && !job.isEmpty() && !hasSeenJob) {
+        System.err.println(
+            "Waiting for " + Terminal.oneLine(job) + ", which the journal does not have yet.");
+      }
       while (wantsMore && follows && source.canGrow()) {
         out.flush();
         // Files cannot push. Each look reads the last segment again, so a long one earns a rest.
@@ -108,10 +117,17 @@ final class EventsCommand implements Callable<Integer> {
           out.line(Terminal.json(event));
           hasPrinted = true;
         }
-        jobHasEnded |= event.hasJobArchived() && event.getJobArchived().getJob().equals(job);
+        if (!job.isEmpty() && Events.jobOf(event).equals(job)) {
+          hasSeenJob = true;
+          if (event.hasJobFinished()) {
+            archiveDue =
+                Math.min(event.getTime(), System.currentTimeMillis()) + ARCHIVE_PATIENCE_MILLIS;
+          }
+          jobHasEnded |= event.hasJobArchived();
+        }
       }
     }
-    return out.isRead() && !jobHasEnded;
+    return out.isRead() && !jobHasEnded && System.currentTimeMillis() < archiveDue;
   }
 
   private boolean isWanted(Event event) {

@@ -29,6 +29,8 @@ import picocli.CommandLine.Option;
     description = "Says why a job failed or where its time went, or tells a task's story.")
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class ExplainCommand implements Callable<Integer> {
+  private static final String CAUSED_BY = "\nCaused by: ";
+
   @Mixin private HistoryArgument history;
 
   @Option(names = "--job", paramLabel = "ID", description = JobChoice.HELP)
@@ -85,7 +87,9 @@ final class ExplainCommand implements Callable<Integer> {
         .orElseThrow(
             () ->
                 new IOException(
-                    whole.id() + " is not yet, or no longer, in the history at that point"));
+                    whole.id()
+                        + " is not yet, or no longer, in the history at that point"
+                        + (recording.jobs().size() > 1 ? "; --job names another" : "")));
   }
 
   private void print(Explanation explanation, JobView job, StandardOutput out) throws IOException {
@@ -143,7 +147,7 @@ final class ExplainCommand implements Callable<Integer> {
             + finding.getTitle()
             + (cost == 0 ? "" : " (cost about " + Words.duration(cost) + ")"));
     report.paragraph("   ", finding.getDetail());
-    List<String> diagnostics = finding.getDiagnostics().strip().lines().toList();
+    List<String> diagnostics = rootCauseOf(finding.getDiagnostics()).strip().lines().toList();
     if (rank == 1 && diagnostics.size() > 1) {
       boolean isQuoted = finding.getDetail().contains(diagnostics.get(0).strip());
       report.quote("   ", diagnostics.subList(isQuoted ? 1 : 0, diagnostics.size()));
@@ -151,6 +155,12 @@ final class ExplainCommand implements Callable<Integer> {
     if (!finding.getAdvice().isEmpty()) {
       report.paragraph("   Try: ", finding.getAdvice());
     }
+  }
+
+  /** Of a stack trace, the innermost exception, whose frames say where it happened. */
+  private static String rootCauseOf(String diagnostics) {
+    int last = diagnostics.lastIndexOf(CAUSED_BY);
+    return last < 0 ? diagnostics : diagnostics.substring(last + CAUSED_BY.length());
   }
 
   private void print(Story story, JobView job, StandardOutput out) throws IOException {

@@ -108,7 +108,7 @@ final class ReplayCommand implements Callable<Integer> {
     List<String> lines = new ArrayList<>();
     lines.add(
         summary.getPosition() == 0
-            ? "No events"
+            ? "No events up to this point"
             : "After event "
                 + summary.getPosition()
                 + ", at "

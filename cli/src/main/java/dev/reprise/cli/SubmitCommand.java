@@ -4,7 +4,6 @@ import dev.reprise.engine.JobIds;
 import dev.reprise.engine.MasterSearch;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.blob.Blobs;
-import dev.reprise.engine.command.CommandRunner;
 import dev.reprise.engine.command.JobFiles;
 import dev.reprise.engine.embedded.Backend;
 import dev.reprise.engine.embedded.Embedded;
@@ -12,17 +11,14 @@ import dev.reprise.engine.embedded.JobOutcome;
 import dev.reprise.engine.embedded.Submission;
 import dev.reprise.engine.local.StateFolder;
 import dev.reprise.engine.rest.RestClient;
-import dev.reprise.proto.AttemptId;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobSpec;
-import dev.reprise.proto.JobState;
 import dev.reprise.proto.JobSummary;
 import dev.reprise.state.Summaries;
 import dev.reprise.yarn.Homes;
 import dev.reprise.yarn.session.OwnApplication;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -102,7 +98,7 @@ final class SubmitCommand implements Callable<Integer> {
     if (job.getId().isEmpty()) {
       job = job.toBuilder().setId(stateDir == null ? JobIds.next() : idByContent(job)).build();
     }
-    return print(isSession ? runInSession(job, text) : runAlone(job, isLocal));
+    return output().conclude(isSession ? runInSession(job, text) : runAlone(job, isLocal));
   }
 
   /** So that the same command finds its job again. */
@@ -136,7 +132,7 @@ final class SubmitCommand implements Callable<Integer> {
     RestClient session = new RestClient(target.access(), MasterSearch.PATIENCE);
     RestClient.Submission accepted = session.submit(JobFiles.withIdAndBlobs(text, job), blobs);
     if (!accepted.isNew()) {
-      tellKnown("The session", job, accepted.job().getState());
+      SubmitOutput.tellKnown("The session", job, accepted.job().getState());
     }
     if (detach) {
       return JobSummary.newBuilder()
@@ -147,7 +143,7 @@ final class SubmitCommand implements Callable<Integer> {
     }
     JobWatch watch = new JobWatch(job.getId());
     session.follow(job.getId(), watch::accept);
-    return showResults(watch);
+    return output().showResults(watch);
   }
 
   private JobSummary runAlone(JobSpec job, boolean isLocal) throws IOException {
@@ -155,7 +151,7 @@ final class SubmitCommand implements Callable<Integer> {
       Backend engine = run.open(isLocal ? this::openLocally : this::openOnYarn);
       for (JobSummary known : engine.jobs().getJobsList()) {
         if (known.getId().equals(job.getId())) {
-          tellKnown(String.valueOf(stateDir), job, known.getState());
+          SubmitOutput.tellKnown(String.valueOf(stateDir), job, known.getState());
         } else if (!Summaries.hasEnded(known.getState())) {
           System.err.println("The unfinished job " + known.getId() + " goes on meanwhile");
         }
@@ -165,23 +161,11 @@ final class SubmitCommand implements Callable<Integer> {
       for (Event event : JobOutcome.upToEnd(engine.events(job.getId(), 0)).toIterable()) {
         watch.accept(event);
         if (isLocal && event.hasTaskSucceeded()) {
-          show(run.state().logs(), event.getTaskSucceeded().getAttempt());
+          output().showLogs(run.state().logs(), event.getTaskSucceeded().getAttempt());
         }
       }
-      return showResults(watch);
+      return output().showResults(watch);
     }
-  }
-
-  private static void tellKnown(String place, JobSpec job, JobState state) {
-    boolean goesOn = !Summaries.hasEnded(state);
-    System.err.println(
-        place
-            + " has a job "
-            + job.getId()
-            + " already, and that is the job, whatever the file now says. "
-            + (goesOn
-                ? "It goes on."
-                : "It has ended, so nothing is run; to run it anew, give it another id."));
   }
 
   private Backend openOnYarn(StateFolder state) throws IOException {
@@ -205,44 +189,8 @@ final class SubmitCommand implements Callable<Integer> {
             "-Dlog4j.configuration=reprise-cli-log4j.properties"));
   }
 
-  private void show(Path logs, AttemptId attempt) throws IOException {
-    String name = new CommandRunner().logName(attempt);
-    for (Map.Entry<String, PrintStream> stream :
-        List.of(Map.entry("stdout_", programsOutput()), Map.entry("stderr_", System.err))) {
-      Path log = logs.resolve(stream.getKey() + name);
-      if (Files.exists(log)) {
-        Files.copy(log, stream.getValue());
-        stream.getValue().flush();
-      }
-    }
-  }
-
-  private JobSummary showResults(JobWatch ended) {
-    PrintStream out = programsOutput();
-    for (byte[] result : ended.results()) {
-      out.writeBytes(result);
-      if (result[result.length - 1] != '\n') {
-        out.println();
-      }
-    }
-    out.flush();
-    return ended.summary();
-  }
-
-  /** JSON has standard output to itself. */
-  private PrintStream programsOutput() {
-    return json ? System.err : System.out;
-  }
-
-  private int print(JobSummary job) throws IOException {
-    try (StandardOutput out = new StandardOutput()) {
-      out.line(
-          json ? Terminal.json(job) : detach ? job.getId() : job.getId() + " " + job.getState());
-    }
-    if (!job.getReason().isEmpty()) {
-      System.err.println(Terminal.printable(job.getReason()));
-    }
-    return detach || job.getState() == JobState.SUCCEEDED ? 0 : Reprise.FAILURE;
+  private SubmitOutput output() {
+    return new SubmitOutput(json, detach);
   }
 
   private void refuseIf(boolean isWrong, String fault) {

@@ -5,6 +5,7 @@ import dev.reprise.engine.MasterSearch;
 import dev.reprise.engine.RefusedException;
 import dev.reprise.engine.ResourceProvider;
 import dev.reprise.engine.Services;
+import dev.reprise.engine.WorkerLogs;
 import dev.reprise.engine.blob.BlobStore;
 import dev.reprise.engine.blob.Blobs;
 import dev.reprise.engine.local.LocalWorkers;
@@ -125,7 +126,8 @@ public final class Embedded implements Backend {
         min,
         max,
         state -> {
-          List<String> options = new ArrayList<>(List.of("-Dreprise.log.dir=" + state.logs()));
+          List<String> options =
+              new ArrayList<>(List.of("-D" + WorkerLogs.FOLDER_PROPERTY + "=" + state.logs()));
           options.addAll(jvmOptions);
           return new LocalWorkers(
               state,

@@ -44,14 +44,14 @@ final class Advice {
               : "Let the stage speculate. `reprise what-if --policy reprise` shows the gain.";
       case STARVED, FEW_WORKERS ->
           inSession
-              ? "Give the session more workers, or raise the job's priority if others had them."
+              ? "Allow more workers (--workers, or a session's --max-workers), or raise the job's priority if others had them."
               : "Give the job more workers, or smaller ones.";
       case MASTER_DOWN -> "The master's log says why it stopped.";
       case SLOW_COMMIT -> "Commit fewer files.";
       case SLOW_SHUFFLE, SPILLS -> "Pass less data between the stages.";
       case SLOW_START ->
           inSession
-              ? "Keep more of the session's workers warm, with --min-workers or --worker-idle."
+              ? "Run short jobs in a session that keeps workers warm, with --min-workers or --worker-idle."
               : "Run short jobs on workers that are up already.";
       case JOB_FAILED, JOB_KILLED, UNRECOGNIZED -> "";
     };

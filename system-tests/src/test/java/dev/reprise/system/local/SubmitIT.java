@@ -120,6 +120,18 @@ class SubmitIT {
   }
 
   @Test
+  void followingAJobEndsThoughItsCommandLeftBeforeArchivingIt() throws Exception {
+    Files.writeString(
+        folder.resolve("job.json"),
+        "{\"id\": \"short\", \"stages\": [{\"name\": \"a\", \"shell\": \":\"}]}");
+    RepriseCommand command = new RepriseCommand(folder);
+    command.run(0, "submit", "job.json", "--state-dir", "state");
+
+    assertThat(command.run(0, "events", "state", "--follow", "--job", "short").out())
+        .contains("jobFinished");
+  }
+
+  @Test
   void aWrongFileIsRefusedWithItsPlace() throws Exception {
     assertThat(submit(1, "{\"stages\": [\n{\"name\": \"a\", \"comand\": [\"true\"]}]}").err())
         .startsWith("reprise: job.json: line 2: stages[0].comand is no field")
