@@ -63,7 +63,9 @@ class TarballIT {
 
   @Test
   void onceWarmedTheCommandAndItsWorkersStartFromAClassArchive() throws Exception {
-    Path reprise = top.resolve("bin/reprise");
+    // Java 17 archives no class from a path with a space.
+    run(0, "cp", "-al", top, "plain");
+    Path reprise = folder.resolve("plain/bin/reprise");
     run(0, reprise, "warm");
 
     // With this option, a JVM that cannot use its archive does not start.
