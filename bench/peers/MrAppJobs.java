@@ -17,6 +17,8 @@ import org.apache.log4j.Logger;
  * mocks that succeed at once, and no history is written.
  */
 public final class MrAppJobs {
+  private static final long STOP_PATIENCE_MILLIS = 10_000;
+
   private static final class Master extends MRApp {
     Master(int maps) {
       super(maps, 0, true, "empty-maps", true);
@@ -53,10 +55,14 @@ public final class MrAppJobs {
   }
 
   private static double time(int maps) throws Exception {
-    try (MRApp master = new Master(maps)) {
-      Configuration conf = new Configuration();
-      return Requests.millisOf(() -> await(master.submit(conf), maps));
-    }
+    MRApp master = new Master(maps);
+    Configuration conf = new Configuration();
+    double millis = Requests.millisOf(() -> await(master.submit(conf), maps));
+    // The harness also stops itself when its job ends, so a stop may never return.
+    Thread stop = new Thread(master::stop, "stop-master");
+    stop.start();
+    stop.join(STOP_PATIENCE_MILLIS);
+    return millis;
   }
 
   private static void await(Job job, int maps) throws InterruptedException {

@@ -64,7 +64,7 @@ final class ClusterParts implements AutoCloseable {
   /** Stock has no sessions, and its time for the same job is among the whole jobs. */
   void session() throws InterruptedException {
     SessionBenchmark benchmark =
-        new SessionBenchmark(List.of(REPRISE, TEZ), size.session(), Map.of());
+        new SessionBenchmark(List.of(REPRISE, STOCK, TEZ), size.session(), Map.of());
     attempt("session", () -> document.paragraph(benchmark.run(cluster())));
   }
 
