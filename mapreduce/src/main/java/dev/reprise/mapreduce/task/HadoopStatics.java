@@ -10,6 +10,7 @@ import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.WritableFactories;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
 import org.apache.hadoop.util.ReflectionUtils;
+import org.apache.hadoop.util.WeakReferenceMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,10 +18,19 @@ import org.jspecify.annotations.Nullable;
  * handed to the next attempt, and would keep all that their own static fields hold in memory.
  */
 final class HadoopStatics {
+  /** By name, since older releases lack it. */
+  private static final String THREAD_STATISTICS =
+      "org.apache.hadoop.fs.statistics.impl.IOStatisticsContextIntegration";
+
   private final Map<Class<?>, ?> constructors =
       registry(ReflectionUtils.class, "CONSTRUCTOR_CACHE");
   private final Map<Class<?>, ?> comparators = registry(WritableComparator.class, "comparators");
   private final Map<Class<?>, ?> factories = registry(WritableFactories.class, "CLASS_TO_FACTORY");
+  private final Map<?, ?> classesByLoader =
+      (Map<?, ?>) field(Configuration.class, "CACHE_CLASSES").get(null);
+  private final WeakReferenceMap<?, ?> statisticsByThread =
+      (WeakReferenceMap<?, ?>)
+          field(Class.forName(THREAD_STATISTICS), "ACTIVE_IOSTATS_CONTEXT").get(null);
   private final Field serializations = field(ReflectionUtils.class, "serialFactory");
   private final Object fileSystemCache = field(FileSystem.class, "CACHE").get(null);
   private final Map<?, ?> fileSystems =
@@ -51,6 +61,11 @@ final class HadoopStatics {
     borrowers.forEach(conf -> conf.setClassLoader(attempt.getParent()));
     lendToFileSystems(attempt.getParent());
     serializations.set(null, null);
+    synchronized (classesByLoader) {
+      classesByLoader.remove(attempt);
+    }
+    // It has an entry for every thread that has ever opened a local file.
+    statisticsByThread.prune();
     for (Map<Class<?>, ?> registry : List.of(constructors, comparators, factories)) {
       registry.keySet().removeIf(type -> attempt.equals(type.getClassLoader()));
     }

@@ -12,6 +12,7 @@ import java.net.URL;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
+import java.util.ResourceBundle;
 import java.util.TimeZone;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.FileSystem;
@@ -124,6 +125,8 @@ final class Isolation {
     if (loader.mayHaveStartedProcesses()) {
       ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
     }
+    // Hadoop looks up counter names for each loader, and a bundle that is a class would pin it.
+    ResourceBundle.clearCache(loader);
     loader.close();
     restoreSettings();
     requireNonNull(workingDirectory).restore();

@@ -5,7 +5,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.ListResourceBundle;
 import java.util.Locale;
+import java.util.ResourceBundle;
 import java.util.TimeZone;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -49,6 +51,8 @@ public final class UntidyMapper extends ProbeJob.Emit {
     }
     changeWorkingDirectory();
     useHadoopsCaches(context.getConfiguration());
+    expect(
+        ResourceBundle.getBundle(Messages.class.getName()).containsKey("hello"), "a bundle loads");
     leaveProcess();
     tidyUpThreads();
   }
@@ -117,6 +121,14 @@ public final class UntidyMapper extends ProbeJob.Emit {
   private static void expect(boolean holds, String what) throws IOException {
     if (!holds) {
       throw new IOException("expected that " + what);
+    }
+  }
+
+  /** Java caches it, and with it the attempt's classes and their table. */
+  public static final class Messages extends ListResourceBundle {
+    @Override
+    protected Object[][] getContents() {
+      return new Object[][] {{"hello", "world"}};
     }
   }
 
