@@ -13,6 +13,10 @@ case $distribution in
     ;;
 esac
 
+if [ -n "${HADOOP_CONF_DIR:-}" ] && [ ! -d "$HADOOP_CONF_DIR" ]; then
+  echo "reprise: HADOOP_CONF_DIR is no folder, so Hadoop's defaults apply" >&2
+fi
+
 # The jars of the class archive come first, as Java requires.
 export CLASSPATH="$distribution/lib/reprise.jar:$distribution/hadoop/*:$distribution/lib/rocksdbjni.jar${HADOOP_CONF_DIR:+:$HADOOP_CONF_DIR}${HADOOP_CLASSPATH:+:$HADOOP_CLASSPATH}"
 archive=$distribution/archive/classes.jsa

@@ -75,6 +75,10 @@ final class WhatIfCommand implements Callable<Integer> {
         .anyMatch(figure -> figure != null && !(figure.doubleValue() >= 0))) {
       throw new ParameterException(spec.commandLine(), "Caps and rests cannot be negative");
     }
+    if (Stream.<@Nullable Double>of(capOfAll, capOfRunning)
+        .anyMatch(share -> share != null && share > 1)) {
+      throw new ParameterException(spec.commandLine(), "A share is from 0 to 1, such as 0.1");
+    }
     Optional<String> named = Optional.ofNullable(policy).map(this::knownPolicy);
     HistorySource source = history.open();
     WhatIf result =

@@ -144,6 +144,8 @@ class ExplainIT extends InSandbox {
     assertThat(same.get("unchangedDecisions").asInt()).isPositive();
     assertThat(reprise.run(0, "what-if", box.state, "--policy", "none").out())
         .contains("queue twin: map 2 attempt 0", "replayed: never", "Estimate: ");
+    assertThat(reprise.run(2, "what-if", box.state, "--cap-of-all-tasks", 10).err())
+        .contains("A share is from 0 to 1");
     assertThat(firstFinding("STRAGGLER").get("detail").asText()).contains("A twin overtook it");
   }
 }

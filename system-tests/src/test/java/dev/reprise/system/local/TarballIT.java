@@ -62,6 +62,13 @@ class TarballIT {
   }
 
   @Test
+  void aMisspeltFolderOfSettingsIsPointedOut() throws Exception {
+    assertThat(
+            run(0, "env", "HADOOP_CONF_DIR=missing", top.resolve("bin/reprise"), "--version").err())
+        .contains("HADOOP_CONF_DIR is no folder");
+  }
+
+  @Test
   void onceWarmedTheCommandAndItsWorkersStartFromAClassArchive() throws Exception {
     // Java 17 archives no class from a path with a space.
     run(0, "cp", "-al", top, "plain");
