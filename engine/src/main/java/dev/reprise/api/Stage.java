@@ -7,13 +7,13 @@ import dev.reprise.events.speculation.SpeculationPolicy;
 import dev.reprise.proto.Edge;
 import dev.reprise.proto.JavaCall;
 import dev.reprise.proto.StageSpec;
+import dev.reprise.state.JobSpecs;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Describes tasks that run the same code. Each method changes this stage and returns it. */
 public final class Stage {
-  private static final int DEFAULT_ATTEMPTS = 3;
 
   private final StageSpec.Builder spec;
   private final JavaCall.Builder call = JavaCall.newBuilder();
@@ -26,7 +26,7 @@ public final class Stage {
             .setName(name)
             .setTasks(tasks)
             .setRunner(runner)
-            .setMaxAttempts(DEFAULT_ATTEMPTS);
+            .setMaxAttempts(JobSpecs.DEFAULT_ATTEMPTS);
     this.code = code;
   }
 

@@ -19,6 +19,7 @@ public final class JobSpecs {
   public static final int MAX_BYTES = 64 << 20;
   public static final int MAX_STAGES = 1_000;
   public static final int MAX_TASKS = 5_000_000;
+  public static final int DEFAULT_ATTEMPTS = 3;
   public static final String SHARED_POOL_PREFIX = "shared-";
 
   /** Ids become file names. */

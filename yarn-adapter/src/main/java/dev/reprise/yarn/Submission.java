@@ -19,6 +19,9 @@ import org.apache.hadoop.yarn.api.records.LocalResource;
 
 /** Makes Reprise the master of an application that a framework has described. */
 public final class Submission {
+  /** A restart costs little here. YARN lowers the number to what the cluster allows. */
+  public static final int MASTER_ATTEMPTS = 10;
+
   private Submission() {}
 
   /**

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.reprise.engine.TaskFailure;
 import dev.reprise.engine.local.LocalWorkers;
+import dev.reprise.engine.local.WorkerJvms;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -17,7 +18,7 @@ import java.util.stream.Collectors;
 
 /** Starts a task's program, and sees that it does not outlive its worker. */
 final class Programs {
-  private static final int INTERRUPTED_STATUS = 130;
+
   private static final Duration SIGNAL_DELAY = Duration.ofSeconds(1);
 
   private Programs() {}
@@ -64,7 +65,7 @@ final class Programs {
       Runtime.getRuntime().addShutdownHook(onSignal);
       process.getOutputStream().close();
       int status = process.waitFor();
-      if (status == INTERRUPTED_STATUS) {
+      if (status == WorkerJvms.INTERRUPTED_STATUS) {
         // A terminal's Ctrl-C reaches the worker too, which may be slower to notice.
         Thread.sleep(SIGNAL_DELAY.toMillis());
       }

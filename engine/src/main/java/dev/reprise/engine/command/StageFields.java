@@ -15,7 +15,7 @@ import java.util.Map;
 
 /** Reads the stages of a {@code job.json}. */
 final class StageFields {
-  private static final int DEFAULT_ATTEMPTS = 3;
+
   private static final List<String> STAGE_FIELDS =
       List.of(
           "name",
@@ -70,7 +70,7 @@ final class StageFields {
         StageSpec.newBuilder()
             .setRunner(CommandRunner.NAME)
             .setTasks(1)
-            .setMaxAttempts(DEFAULT_ATTEMPTS);
+            .setMaxAttempts(JobSpecs.DEFAULT_ATTEMPTS);
     ProgramCall.Builder call = common.toBuilder();
     Map<String, Json> producers = new HashMap<>();
     for (String name : STAGE_FIELDS) {

@@ -44,7 +44,9 @@ public final class WorkerJvms {
 
   private static final int QUOTED_LOG_BYTES = 1_024;
   private static final long ADOPTED_WATCH_MILLIS = 100;
-  private static final int INTERRUPTED_STATUS = 130;
+
+  /** Of a process that Ctrl-C has ended. */
+  public static final int INTERRUPTED_STATUS = 130;
 
   private final Site site;
   private final Function<String, Logs> logs;

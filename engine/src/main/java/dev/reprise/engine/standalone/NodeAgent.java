@@ -144,17 +144,17 @@ public final class NodeAgent implements AutoCloseable {
     if (setting.tls() != null) {
       self.setCertificate(setting.tls().certificate());
     }
-    MasterSearch search = new MasterSearch(session, secret, folder.rendezvous());
+    MasterLookout lookout = new MasterLookout(session, secret, folder.rendezvous());
     NodeLine started =
         new NodeLine(
             self.build(),
-            new NodeLine.Parts(workers, kind, files, logs, folder.peers(), search),
+            new NodeLine.Parts(workers, kind, files, logs, folder.peers(), lookout),
             setting.patience(),
             thread,
             narrator);
     line = started;
     started.start();
-    Services.daemon("dialler", () -> dial(secret, search, started)).start();
+    Services.daemon("dialler", () -> dial(secret, lookout, started)).start();
     return started;
   }
 
@@ -194,9 +194,9 @@ public final class NodeAgent implements AutoCloseable {
     };
   }
 
-  private void dial(byte[] secret, MasterSearch search, NodeLine party) {
+  private void dial(byte[] secret, MasterLookout lookout, NodeLine party) {
     try {
-      new Dialler(secret, search, CompletableFuture.completedFuture(null), party)
+      new Dialler(secret, lookout, CompletableFuture.completedFuture(null), party)
           .dialWhileMastersMayCome();
       party.fail("another session now answers at " + session.name());
     } catch (InterruptedException | RuntimeException | Error e) {

@@ -35,7 +35,7 @@ final class NodeLine implements Dialler.Party {
       WorkerFiles files,
       NodeLogs logs,
       Path peers,
-      MasterSearch search) {}
+      MasterLookout lookout) {}
 
   private static final long FAREWELL_MILLIS = 2_000;
 
@@ -82,7 +82,7 @@ final class NodeLine implements Dialler.Party {
   private void beat() {
     beatsAlone = master == null ? beatsAlone + 1 : 0;
     if (beatsAlone > patience.dividedBy(Wire.BEAT)) {
-      String cause = parts.search().lastFailure();
+      String cause = parts.lookout().lastFailure();
       fail(
           "the node has had no master for "
               + patience.toSeconds()
@@ -109,7 +109,7 @@ final class NodeLine implements Dialler.Party {
           unannounced = Http.urlOf(address);
           parts.files().masterIsAt(address);
           report();
-          parts.search().note(address);
+          parts.lookout().note(address);
         });
   }
 

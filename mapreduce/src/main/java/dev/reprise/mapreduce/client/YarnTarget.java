@@ -43,9 +43,6 @@ import org.slf4j.LoggerFactory;
 final class YarnTarget implements Target {
   private static final Logger LOG = LoggerFactory.getLogger(YarnTarget.class);
 
-  /** A restart costs little here. YARN lowers the number to what the cluster allows. */
-  private static final int MASTER_ATTEMPTS = 10;
-
   /** Hadoop's 10 s are often too few for a restart, and only a master can abort the output. */
   private static final Duration KILL_PATIENCE = Duration.ofMinutes(1);
 
@@ -125,7 +122,7 @@ final class YarnTarget implements Target {
     ApplicationSubmissionContext context =
         stock().createApplicationSubmissionContext(conf, folder, credentials);
     if (!Sources.isSetByUser(conf, MRJobConfig.MR_AM_MAX_ATTEMPTS)) {
-      context.setMaxAppAttempts(MASTER_ATTEMPTS);
+      context.setMaxAppAttempts(Submission.MASTER_ATTEMPTS);
     }
     // The master runs none of the job's code.
     Map<String, String> environment = new HashMap<>(context.getAMContainerSpec().getEnvironment());

@@ -30,12 +30,7 @@ import org.slf4j.LoggerFactory;
 
 /** Fills a new session's folder, and describes its application. */
 record SessionSubmission(SessionFramework framework, SessionRequest request, SessionFolder folder) {
-  /**
-   * YARN lowers the number to what the cluster allows, but counts only failures this close
-   * together.
-   */
-  private static final int MASTER_ATTEMPTS = 10;
-
+  /** YARN counts only the masters that fail this close together. */
   private static final Duration FAILURE_WINDOW = Duration.ofSeconds(30);
 
   /**
@@ -85,7 +80,7 @@ record SessionSubmission(SessionFramework framework, SessionRequest request, Ses
     context.setQueue(request.queue());
     context.setResource(Resource.newInstance(request.masterMemoryMb(), 1));
     context.setKeepContainersAcrossApplicationAttempts(true);
-    context.setMaxAppAttempts(MASTER_ATTEMPTS);
+    context.setMaxAppAttempts(Submission.MASTER_ATTEMPTS);
     context.setAttemptFailuresValidityInterval(FAILURE_WINDOW.toMillis());
   }
 

@@ -20,8 +20,8 @@ import org.slf4j.LoggerFactory;
  * Finds the master for a whole node, and leaves its address where the workers look. Each URL is
  * asked on a thread of its own, so that a frozen master does not hide its successor.
  */
-final class MasterSearch implements MasterLocator {
-  private static final Logger LOG = LoggerFactory.getLogger(MasterSearch.class);
+final class MasterLookout implements MasterLocator {
+  private static final Logger LOG = LoggerFactory.getLogger(MasterLookout.class);
 
   private final UrlAccess session;
   private final byte[] secret;
@@ -33,7 +33,7 @@ final class MasterSearch implements MasterLocator {
   private volatile boolean isAnotherSession;
   private volatile String lastFailure = "";
 
-  MasterSearch(UrlAccess session, byte[] secret, Folder rendezvous) {
+  MasterLookout(UrlAccess session, byte[] secret, Folder rendezvous) {
     this.session = session;
     this.secret = secret;
     this.rendezvous = rendezvous;
