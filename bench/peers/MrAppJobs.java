@@ -58,10 +58,10 @@ public final class MrAppJobs {
     MRApp master = new Master(maps);
     Configuration conf = new Configuration();
     double millis = Requests.millisOf(() -> await(master.submit(conf), maps));
-    // The harness also stops itself when its job ends, so a stop may never return.
-    Thread stop = new Thread(master::stop, "stop-master");
-    stop.start();
-    stop.join(STOP_PATIENCE_MILLIS);
+    // The harness stops itself on its dispatcher's thread, for which a stop from here would wait.
+    if (!master.waitForServiceToStop(STOP_PATIENCE_MILLIS)) {
+      throw new IllegalStateException("the master did not stop after its job");
+    }
     return millis;
   }
 
