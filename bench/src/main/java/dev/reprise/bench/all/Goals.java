@@ -64,7 +64,7 @@ final class Goals {
       return;
     }
     // The time that a crash adds is a difference, which noise can bring to zero or below.
-    String ratio = ours.median() > 0 ? theirs.ratioTo(ours) : "-";
+    String ratio = ours.values().get(0) > 0 ? theirs.ratioTo(ours) : "-";
     boolean met = theirs.median() > 0 && theirs.median() >= factor * ours.median();
     table.add(
         List.of(

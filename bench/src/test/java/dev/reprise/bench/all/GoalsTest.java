@@ -28,11 +28,11 @@ class GoalsTest {
 
   @Test
   void aCrashThatAddsNoTimeMeetsItsGoalWithoutARatio() {
-    List.of(-0.5, -0.1, 0.7)
+    List.of(-0.5, 0.1, 0.7)
         .forEach(added -> cluster.add(Comparison.TIME_ADDED_BY_CRASH, REPRISE, added));
     cluster.add(Comparison.TIME_ADDED_BY_CRASH, STOCK, 20);
 
-    assertThat(table()).contains("| -0.1 (-0.5 to 0.7) | stock | 20.0 | - | 10x | yes |");
+    assertThat(table()).contains("| 0.1 (-0.5 to 0.7) | stock | 20.0 | - | 10x | yes |");
   }
 
   @Test
