@@ -17,7 +17,6 @@ import org.apache.hadoop.mapred.ReduceTask;
 import org.apache.hadoop.mapred.RepriseUmbilical;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapred.TaskAttemptID;
-import org.apache.hadoop.mapreduce.JobSubmissionFiles;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.security.TokenCache;
@@ -30,7 +29,7 @@ final class HadoopTasks {
 
   static MapReduceResult run(TaskContext context, JobConf conf, int shufflePort)
       throws IOException, InterruptedException, ClassNotFoundException, NoRetryException {
-    Task task = create(context.launch(), conf);
+    Task task = create(context, conf);
     task.setShuffleSecret(
         JobTokenSecretManager.createSecretKey(
             TokenCache.getShuffleSecretKey(conf.getCredentials())));
@@ -51,15 +50,15 @@ final class HadoopTasks {
     }
   }
 
-  private static Task create(Launch launch, JobConf conf) {
+  private static Task create(TaskContext context, JobConf conf) throws IOException {
+    Launch launch = context.launch();
     TaskAttemptID id = Names.toHadoop(launch.getAttempt());
     int index = launch.getAttempt().getTask();
     if (id.getTaskType() == TaskType.REDUCE) {
       SortMemory.release();
       return new ReduceTask(MRJobConfig.JOB_CONF_FILE, id, index, launch.getProducers(), 1);
     }
-    Path splits =
-        JobSubmissionFiles.getJobSplitFile(new Path(conf.get(MRJobConfig.MAPREDUCE_JOB_DIR)));
+    Path splits = SplitFile.find(conf, context.jobFolder());
     long offset = Long.parseLong(launch.getTaskPayload().toStringUtf8());
     return new MapTask(
         MRJobConfig.JOB_CONF_FILE, id, index, new TaskSplitIndex(splits.toString(), offset), 1);
