@@ -54,7 +54,7 @@ public final class Backlog {
   static List<Demand> demand(State state) {
     Map<String, Demand> waiting = new LinkedHashMap<>();
     for (Job job : state.activeJobs()) {
-      int[] startable = startable(job);
+      int[] startable = startable(job, state);
       for (PoolSpec pool : job.isFinished() ? List.<PoolSpec>of() : job.spec().getPoolsList()) {
         waiting.merge(pool.getName(), waitingIn(pool, job, startable, state), Demand::plus);
       }
@@ -124,18 +124,32 @@ public final class Backlog {
    * How many attempts each stage could start. A consumer that would only wait for its input gets
    * none while an earlier stage could use the slot.
    */
-  static int[] startable(Job job) {
+  static int[] startable(Job job, State state) {
     List<Stage> stages = job.stages();
     int[] startable = new int[stages.size()];
     boolean earlierWaits = false;
     for (int index = 0; index < startable.length; index++) {
       Stage stage = stages.get(index);
-      if (stage.isOpen() && mayRun(stage) && !(earlierWaits && stage.lacksInput())) {
+      if (stage.isOpen()
+          && mayRun(stage)
+          && !(stage.lacksInput() && (earlierWaits || givesWay(stage, state)))) {
         startable[index] = withinLimit(stage);
         earlierWaits |= startable[index] > 0;
       }
     }
     return startable;
+  }
+
+  /** Or else a consumer that was preempted for another job would take that room back. */
+  private static boolean givesWay(Stage consumer, State state) {
+    Job job = consumer.job();
+    return consumer.firstReadyAgain() != null
+        && state.activeJobs().stream()
+            .anyMatch(
+                other ->
+                    !other.equals(job)
+                        && !other.waitingFor().isEmpty()
+                        && other.spec().getPriority() >= job.spec().getPriority());
   }
 
   /** Whether the job has, or may come to have, something to start in the pool. */

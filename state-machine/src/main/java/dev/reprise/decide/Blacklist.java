@@ -43,7 +43,7 @@ record Blacklist(Decision decision) {
 
   /** It is kept for another job of its pool only while this job has no use for its room. */
   private boolean isInTheWay(Worker worker, Job job) {
-    return IntStream.of(Backlog.startable(job)).sum() > 0
+    return IntStream.of(Backlog.startable(job, decision.state())).sum() > 0
         || decision.state().activeJobs().stream()
             .filter(other -> Backlog.needs(other, worker.pool()))
             .allMatch(other -> of(other, decision.state()).contains(worker.node()));

@@ -99,7 +99,7 @@ record Placement(Decision decision) {
                 job ->
                     job.equals(stage.job())
                         || (job.cleanups().isEmpty()
-                            && IntStream.of(Backlog.startable(job)).sum() == 0));
+                            && IntStream.of(Backlog.startable(job, decision.state())).sum() == 0));
   }
 
   /** One at a time: each start can unblock a later stage, and changes whose turn it is. */
@@ -129,7 +129,7 @@ record Placement(Decision decision) {
   }
 
   private boolean startOne(Job job, boolean evenToWait) {
-    int[] startable = Backlog.startable(job);
+    int[] startable = Backlog.startable(job, decision.state());
     for (int index = 0; index < startable.length; index++) {
       Stage stage = job.stages().get(index);
       Worker worker =

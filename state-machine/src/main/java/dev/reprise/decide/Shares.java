@@ -183,7 +183,7 @@ record Shares(Decision decision) {
   private static Collection<List<Claim>> claimsByPriority(State state) {
     Map<Integer, List<Claim>> claims = new TreeMap<>(Comparator.reverseOrder());
     for (Job job : state.activeJobs()) {
-      int[] startable = Backlog.startable(job);
+      int[] startable = Backlog.startable(job, state);
       for (PoolSpec pool : job.isFinished() ? List.<PoolSpec>of() : job.spec().getPoolsList()) {
         int busy =
             (int)

@@ -74,7 +74,7 @@ record Waits(Decision decision) {
 
   /** The first stage that could start an attempt, unless a worker for it is there or on its way. */
   private @Nullable Stage firstStarved(Job job) {
-    int[] startable = Backlog.startable(job);
+    int[] startable = Backlog.startable(job, decision.state());
     for (int index = 0; index < startable.length; index++) {
       if (startable[index] > 0) {
         Stage stage = job.stages().get(index);

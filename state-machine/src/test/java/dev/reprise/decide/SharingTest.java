@@ -124,6 +124,28 @@ class SharingTest {
   }
 
   @Test
+  void itsPoolDoesNotTakeTheRoomBackUntilTheOtherJobHasAWorker() {
+    String reducers = "shared-reducers";
+    bounds(0, 3, 2);
+    session.when(
+        Command.newBuilder()
+            .setSubmitJob(
+                job("early", SMALL, 1)
+                    .addPools(pool(reducers))
+                    .addStages(reduces(1, 1).setPool(reducers))));
+    session.workerIn("a", SMALL).workerIn("b", reducers);
+    submit("late", LARGE, 1, 0);
+    session.given().ticks(4_000).then().ticks(3_000).then("kill reduce 0.0");
+
+    session.dies("b");
+    assertThat(demand()).containsEntry(LARGE, 1).containsEntry(reducers, 0);
+
+    session.workerIn("c", LARGE).ticks(1_000);
+    assertThat(jobsOn("c")).containsExactly("late");
+    assertThat(demand()).containsEntry(reducers, 1);
+  }
+
+  @Test
   void itMakesNoRoomForALowerPriority() {
     fillWithAMapAndItsReducer(1);
     submit("late", SMALL, 1, 0);

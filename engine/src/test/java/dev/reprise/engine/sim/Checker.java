@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.reprise.engine.master.MasterLoop;
 import dev.reprise.proto.AttemptId;
+import dev.reprise.proto.AttemptKilled;
 import dev.reprise.proto.Event;
 import dev.reprise.proto.JobState;
 import dev.reprise.proto.Snapshot;
@@ -26,6 +27,7 @@ final class Checker {
   private final NavigableMap<Long, Snapshot> states = new TreeMap<>();
   private final Set<String> launched = new HashSet<>();
   private final Map<String, Integer> launchesByTask = new TreeMap<>();
+  private final Map<String, Set<String>> yieldsByTask = new TreeMap<>();
   private final Set<String> finishedJobs = new HashSet<>();
   private final Set<String> archivedJobs = new HashSet<>();
   private long promisedUpTo;
@@ -110,6 +112,7 @@ final class Checker {
       for (Event event = history.next(); event != null; event = history.next()) {
         state.apply(event);
         tally.count(event);
+        noteYield(event.getAttemptKilled());
         failedStarts += event.getWorkerLost().getFailedToStart() ? 1 : 0;
         Event seen = published.remove(event.getPosition());
         if (seen != null && !seen.equals(event)) {
@@ -125,6 +128,14 @@ final class Checker {
         .as("events that were acted on, but are not in the journal")
         .isEmpty();
     return state;
+  }
+
+  private void noteYield(AttemptKilled kill) {
+    if (kill.getReason().matches("it was preempted .* of job-\\d+")) {
+      yieldsByTask
+          .computeIfAbsent(World.taskOf(kill.getAttempt()), task -> new HashSet<>())
+          .add(kill.getReason());
+    }
   }
 
   /** A job's own history is made of the events from its submission on. */
@@ -174,9 +185,14 @@ final class Checker {
     }
   }
 
+  /** But a consumer that only waits may make room, once for each stage of another job. */
   void checkNothingWasRerun() {
     assertThat(launchesByTask)
         .as("attempts by task, after faults of masters alone")
-        .allSatisfy((task, attempts) -> assertThat(attempts).as(task).isOne());
+        .allSatisfy(
+            (task, attempts) ->
+                assertThat(attempts)
+                    .as(task)
+                    .isEqualTo(1 + yieldsByTask.getOrDefault(task, Set.of()).size()));
   }
 }
