@@ -44,6 +44,9 @@
     <!-- Hadoop's own, since the two share a process. -->
     <slf4j.version>1.7.36</slf4j.version>
     <excludedGroups>soak</excludedGroups>
+    <!-- Failsafe does not read skipTests by itself. -->
+    <skipTests>false</skipTests>
+    <skipITs>${skipTests}</skipITs>
   </properties>
 
   <dependencyManagement>
